@@ -1,0 +1,6 @@
+package policy
+
+// Guard adjusts what the guard denies.
+type Guard struct{}
+
+func (g *Guard) check() error { return nil }
