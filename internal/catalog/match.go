@@ -1,0 +1,203 @@
+package catalog
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+)
+
+// Match is the place of a credential in a text. It holds none of the value.
+type Match struct {
+	Format     *Format
+	Start, End int    // text[Start:End] is the value
+	Prefix     string // its fixed opening, which is safe to show; may be ""
+}
+
+const (
+	shortestToken = 18 // a Stripe key
+	shortestBare  = 37 // of the formats without a prefix: an Entra secret
+	// A format that reads further than this and then fails is not tried again
+	// over the same bytes, which keeps the matcher linear.
+	longestRetry = 1024
+)
+
+// Find returns the credentials in text, in order and without overlap. It takes
+// time in proportion to the text, and is safe for concurrent use.
+func Find(text []byte) []Match {
+	m := matcher{index: loadIndex(), text: text}
+	from := 0
+	for _, key := range findKeys(text) {
+		m.findTokens(from, key.Start)
+		m.found, from = append(m.found, key), key.End
+	}
+	m.findTokens(from, len(text))
+	return m.found
+}
+
+// candidate is one prefix of one format.
+type candidate struct {
+	format *Format
+	prefix string
+	shapes [][]Run
+}
+
+// index is the literal prefilter: what may start with each byte.
+type index struct {
+	inToken [256]bool
+	byFirst [256][]candidate
+	seconds [256]byteSet // the bytes that follow each first byte in a prefix
+	bare    []candidate  // the formats without a prefix
+}
+
+var loadIndex = sync.OnceValue(func() *index {
+	x := new(index)
+	for _, c := range []byte(tokenText) {
+		x.inToken[c] = true
+	}
+	for i := range formats {
+		if prefixes, shapes := formats[i].Spellings(); shapes != nil {
+			for _, prefix := range prefixes {
+				x.add(candidate{&formats[i], prefix, shapes})
+			}
+		}
+	}
+	return x
+})
+
+func (x *index) add(c candidate) {
+	if c.prefix == "" {
+		x.bare = append(x.bare, c)
+		return
+	}
+	first, second := c.prefix[0], c.shapes[0][0].set
+	if len(c.prefix) > 1 {
+		second = setOf(c.prefix[1:2])
+	}
+	x.byFirst[first] = append(x.byFirst[first], c)
+	for i, bits := range second {
+		x.seconds[first][i] |= bits
+	}
+}
+
+type matcher struct {
+	*index
+	text   []byte
+	found  []Match
+	resume map[*Format]int // see longestRetry
+}
+
+// findTokens looks only inside unbroken stretches long enough to hold a token.
+// It tests the last byte of each possible stretch first, so that most bytes of
+// prose and code are never read.
+func (m *matcher) findTokens(start, limit int) {
+	text, inToken := m.text[:limit], &m.inToken
+	for start+shortestToken <= limit {
+		end := start + shortestToken
+		i := end
+		for i > start && inToken[text[i-1]] {
+			i--
+		}
+		if i > start {
+			start = i
+			continue
+		}
+		for end < limit && inToken[text[end]] {
+			end++
+		}
+		m.findInStretch(start, end)
+		start = end + 1
+	}
+}
+
+// findInStretch tries each place that follows a boundary.
+func (m *matcher) findInStretch(at, end int) {
+	for at+shortestToken <= end {
+		if m.try(at, end) || m.tryPastEscape(at, end) {
+			at = m.found[len(m.found)-1].End
+		}
+		for at < end && isAlnum(m.text[at]) {
+			at++
+		}
+		at++
+	}
+}
+
+func (m *matcher) tryPastEscape(at, end int) bool {
+	n := escapeTail(m.text, at)
+	return n > 0 && at+n+shortestToken <= end && m.try(at+n, end)
+}
+
+// try records the token that starts at this place, if there is one.
+func (m *matcher) try(at, end int) bool {
+	first := m.text[at]
+	return m.seconds[first].has(m.text[at+1]) && m.tryEach(m.byFirst[first], at, end) ||
+		end-at >= shortestBare && m.tryEach(m.bare, at, end)
+}
+
+func (m *matcher) tryEach(candidates []candidate, at, end int) bool {
+	text := m.text[at:end]
+	for i := range candidates {
+		c := &candidates[i]
+		if len(text) < len(c.prefix) || string(text[:len(c.prefix)]) != c.prefix || at < m.resume[c.format] {
+			continue
+		}
+		if n, ok := m.fitBody(c, at, text[len(c.prefix):]); ok {
+			m.found = append(m.found, Match{c.format, at, at + len(c.prefix) + n, c.prefix})
+			return true
+		}
+	}
+	return false
+}
+
+func (m *matcher) fitBody(c *candidate, at int, rest []byte) (int, bool) {
+	for _, shape := range c.shapes {
+		n, ok := fit(shape, rest)
+		if ok && c.format.accepts(m.text[:at], rest[:n]) {
+			return len(withoutFullStop(shape, rest[:n])), true
+		}
+		if n > longestRetry {
+			if m.resume == nil {
+				m.resume = map[*Format]int{}
+			}
+			m.resume[c.format] = at + n
+		}
+	}
+	return 0, false
+}
+
+// withoutFullStop gives back the end of a sentence that an alphabet with dots
+// took in.
+func withoutFullStop(shape []Run, body []byte) []byte {
+	if shape[len(shape)-1].set.has('.') {
+		return bytes.TrimRight(body, ".")
+	}
+	return body
+}
+
+// escapeTail returns how many of the letters and digits at this place only
+// finish a boundary: \n, \x3d, \u003d, %3D, a colour code, or the "bot" that
+// Telegram's URLs put before a token.
+func escapeTail(text []byte, at int) int {
+	rest := text[at:]
+	if rest[0] == 'b' && bytes.HasPrefix(rest, []byte("bot")) && isDigit(rest[3]) {
+		return 3
+	}
+	if at == 0 {
+		return 0
+	}
+	switch before := text[at-1]; {
+	case before == '\\' && rest[0] == 'u':
+		return 5
+	case before == '\\' && rest[0] == 'x':
+		return 3
+	case before == '\\':
+		return 1
+	case before == '%':
+		return 2
+	case before == '[' || before == ';':
+		if n := slices.IndexFunc(rest[:4], func(c byte) bool { return !isDigit(c) }); n >= 0 && (rest[n] == 'm' || rest[n] == 'K') {
+			return n + 1
+		}
+	}
+	return 0
+}
