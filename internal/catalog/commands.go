@@ -1,0 +1,200 @@
+package catalog
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Layout is how a command's output, or a file, sets out its secrets. It decides
+// which filters can keep the names and drop the values.
+type Layout uint8
+
+// The layouts.
+const (
+	LayoutBare  Layout = iota // the value alone, or no known structure
+	LayoutPairs               // NAME=value
+	LayoutYAML                // name: value
+	LayoutJSON                // "name": "value"
+	LayoutTable               // NAME  value
+)
+
+// operandRule says what must follow a form's words for it to print a secret.
+type operandRule uint8
+
+const (
+	anyOperands      operandRule = iota
+	someOperand                  // at least one
+	noOperand                    // none
+	secretOperand                // one that has a secret's name
+	secretOrNone                 // the same, or none at all
+	unlessAllSetting             // none, or one that is not plainly a setting
+)
+
+// A tool is a CLI that can print secrets. In every string here, a space
+// separates items, | separates alternatives, and * matches any text.
+type tool struct {
+	names string
+	safe  string // the command to run in its place
+	pick  string // flags whose value selects a part of the output
+	forms []form // the first that fits decides
+}
+
+// A form is one way to make a tool print a secret.
+type form struct {
+	words    string // the subcommand
+	except   string // harmless subcommands below it
+	with     string // flags, one of which must be given: --raw, or -o=json|yaml
+	unless   string // flags that keep the secret out of the output
+	toFile   string // flags that send the output to a file
+	operands operandRule
+	layout   Layout
+	within   string // the only fields that hold secrets, from the outermost in
+	stderr   bool
+}
+
+// Printing describes a command line that prints a secret.
+type Printing struct {
+	Form     string // such as "gh auth token": words of the table, never the caller's
+	Safe     string // the command to run in its place
+	Layout   Layout
+	Within   []string // if any, only these fields of the output hold secrets
+	Selector string   // the query or template that narrows the output, if one was given
+	File     string   // where the output goes in place of stdout, if anywhere
+	Stderr   bool     // the secret is on stderr
+}
+
+// PrintsSecret reports whether running argv prints a secret. Global flags may
+// stand anywhere. A program that is not in the table is judged by the
+// subcommands and flags that most CLIs use for this.
+func PrintsSecret(argv []string) (Printing, bool) {
+	if len(argv) == 0 || asksForHelp(argv[1:]) {
+		return Printing{}, false
+	}
+	t, name := findTool(path.Base(argv[0]))
+	args := commandArgs(argv[1:])
+	for _, f := range t.forms {
+		if words, ok := f.fits(args); ok {
+			return t.describe(f, strings.TrimSpace(name+" "+words), args), true
+		}
+	}
+	return Printing{}, false
+}
+
+func findTool(program string) (tool, string) {
+	for i := range tools {
+		if name, ok := alternative(tools[i].names, program); ok {
+			return tools[i], name
+		}
+	}
+	return anyTool, "a program's"
+}
+
+func (t tool) describe(f form, name string, args commandArgs) Printing {
+	p := Printing{Form: name, Safe: t.safe, Layout: f.layout, Within: strings.Fields(f.within), Stderr: f.stderr}
+	p.Selector, _ = args.value(t.pick)
+	if file, _ := args.value(f.toFile); file != "-" {
+		p.File = file
+	}
+	switch format, _ := args.value("-o --output --format -format"); {
+	case format == "json" || args.has("--json -json"):
+		p.Layout = LayoutJSON
+	case format == "yaml":
+		p.Layout = LayoutYAML
+	case strings.Contains(format, "env") || args.has("--shell --kv"):
+		p.Layout = LayoutPairs
+	case format == "text" || format == "tsv" || args.has("--plain -raw -field"):
+		p.Layout = LayoutBare
+	}
+	return p
+}
+
+// fits returns the table's words for the form, if args have it.
+func (f form) fits(args commandArgs) (string, bool) {
+	words, rest, ok := args.subcommand(f.words)
+	if !ok || args.has(f.unless) {
+		return "", false
+	}
+	if _, _, harmless := rest.subcommand(f.except); f.except != "" && harmless {
+		return "", false
+	}
+	if f.with != "" {
+		flag, ok := args.which(f.with)
+		if !ok {
+			return "", false
+		}
+		words = append(words, flag)
+	}
+	return strings.Join(words, " "), f.operands.holds(rest.operands())
+}
+
+func (r operandRule) holds(operands []string) bool {
+	switch r {
+	case someOperand:
+		return len(operands) > 0
+	case noOperand:
+		return len(operands) == 0
+	case secretOperand:
+		return slices.ContainsFunc(operands, SecretName)
+	case secretOrNone:
+		return len(operands) == 0 || slices.ContainsFunc(operands, SecretName)
+	case unlessAllSetting:
+		return len(operands) == 0 || slices.ContainsFunc(operands, func(name string) bool { return !SettingName(name) })
+	}
+	return true
+}
+
+func asksForHelp(args []string) bool {
+	for i, arg := range args {
+		switch {
+		case arg == "--":
+			return false
+		case arg == "--help", arg == "-help", arg == "--generate-cli-skeleton":
+			return true
+		case arg == "-h" && i == len(args)-1, arg == "help" && (i == 0 || i == len(args)-1):
+			return true
+		}
+	}
+	return false
+}
+
+// Command is one secret-printing subcommand, for lists such as deny rules.
+type Command struct {
+	Program string
+	Words   []string // may be empty: the program alone prints
+	Safe    string   // the command to run in its place
+	// Always is true if every command line that starts so prints a secret. If it
+	// is false, that depends on flags or operands: ask PrintsSecret.
+	Always bool
+}
+
+// Commands lists the table, with alternatives spelled out. Forms whose words
+// hold a wildcard are left out.
+func Commands() []Command {
+	var all []Command
+	for _, t := range tools {
+		for _, f := range t.forms {
+			always := f.except+f.with+f.unless+f.toFile+f.within == "" && f.operands == anyOperands
+			for _, words := range spellOut(strings.Fields(t.names + " " + f.words)) {
+				all = append(all, Command{Program: words[0], Words: words[1:], Safe: t.safe, Always: always})
+			}
+		}
+	}
+	return all
+}
+
+func spellOut(patterns []string) [][]string {
+	if len(patterns) == 0 {
+		return [][]string{nil}
+	}
+	var all [][]string
+	for word := range strings.SplitSeq(patterns[0], "|") {
+		if strings.Contains(word, "*") {
+			continue
+		}
+		for _, rest := range spellOut(patterns[1:]) {
+			all = append(all, append([]string{word}, rest...))
+		}
+	}
+	return all
+}
