@@ -63,7 +63,9 @@ func name(left string) string {
 	if len(words) == 2 && words[0] == "export" {
 		words = words[1:]
 	}
-	foreign := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.-", r) }
+	foreign := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.-", r)
+	}
 	if len(words) != 1 || strings.ContainsFunc(words[0], foreign) {
 		return ""
 	}
