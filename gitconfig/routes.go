@@ -1,0 +1,174 @@
+package gitconfig
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/credcheck/credcheck/internal/catalog"
+)
+
+// carried returns the user's settings that a session keeps: those from files,
+// and those from the environment. Copies are needed because an included file
+// cannot have its url rules taken back.
+func (c *Config) carried(host string) (files, command settings) {
+	for _, s := range c.settings() {
+		if s.section == "url" {
+			s.subsection = c.harmlessBase(s.subsection, host)
+		}
+		if s.inCheckout() || opensRoute(s) {
+			continue
+		}
+		if s.section == "http" || s.section == "lfs" || s.section == "safe" {
+			s.value = c.env.Expand(s.value) // these are read under another HOME
+		}
+		if s.scope == "command" {
+			command = append(command, s)
+		} else {
+			files = append(files, s)
+		}
+	}
+	return files, command
+}
+
+// harmlessBase turns the target of one of the user's url rules into one with no
+// login and no SSH, so that a shorthand keeps working. It is "" if there is none.
+func (c *Config) harmlessBase(base, host string) string {
+	switch a := c.locate(base); {
+	case a.ssh && a.on(host):
+		return "https://" + host + "/" + a.path
+	case a.ssh && a.on("github.com"):
+		return "https://github.com/" + a.path
+	case a.ssh:
+		return ""
+	case a.hasLogin():
+		return strings.Replace(base, a.user+"@", "", 1)
+	}
+	return base
+}
+
+// opensRoute reports whether a setting holds a credential or leads to one.
+func opensRoute(s setting) bool {
+	switch s.section {
+	case "credential", "include", "includeif": // git has already listed what is included
+		return true
+	case "url":
+		if s.subsection == "" {
+			return true
+		}
+	}
+	return sendsHeader(s) || s.is("core", "askpass") || s.is("core", "sshcommand") ||
+		strings.HasSuffix(s.name, "token") || strings.HasSuffix(s.name, "pass") || strings.HasSuffix(s.name, "password") ||
+		parseAddress(s.subsection).hasLogin() ||
+		s.name != "proxy" && s.section != "alias" && parseAddress(s.value).hasLogin() ||
+		len(catalog.Find([]byte(s.subsection+"\n"+s.value))) > 0
+}
+
+func sendsHeader(s setting) bool { return s.is("http", "extraheader") || s.is("http", "cookiefile") }
+
+// overrides returns the settings that must win over the checkout's own.
+func (c *Config) overrides(host string, repositories []string) settings {
+	all := settings{
+		set("credential.helper", ""), // forgets every helper so far, whatever its URL
+		set("credential.helper", helperName),
+		set("credential.useHttpPath", "true"),
+		set("credential.https://"+host+".useHttpPath", "true"),
+		set("core.askPass", ""),
+		// Not GIT_ALLOW_PROTOCOL, which would lift git's limit on file:// submodules.
+		set("protocol.allow", "never"),
+		set("protocol.ssh.allow", "never"),
+		set("protocol.ext.allow", "never"),
+		// The signing key is the human's, and out of reach.
+		set("commit.gpgSign", "false"),
+		set("tag.gpgSign", "false"),
+		set("tag.forceSignAnnotated", "false"),
+		set("push.gpgSign", "false"),
+	}
+	for _, usual := range [][2]string{{"https", "always"}, {"http", "always"}, {"git", "always"}, {"file", "user"}} {
+		key := "protocol." + usual[0] + ".allow"
+		all = append(all, set(key, cmp.Or(c.settings().get(key), c.ownProtocolDefault(), usual[1])))
+	}
+	rewrites := c.rewrites(host, repositories)
+	return slices.Concat(all, c.headerResets(host, rewrites), rewrites)
+}
+
+// ownProtocolDefault is protocol.allow where the user, not a session, set it.
+func (c *Config) ownProtocolDefault() string {
+	if c.settings().get("credential.helper") == helperName {
+		return ""
+	}
+	return c.settings().get("protocol.allow")
+}
+
+// headerResets empties the checkout's extra headers and cookie files. git heeds
+// an empty value only under the very key that set one. Git LFS heeds none, but
+// reads only the most specific key, so its endpoints get keys of their own.
+func (c *Config) headerResets(host string, rewrites settings) settings {
+	resets := settings{set("http.extraHeader", ""), set("http.https://"+host+"/.extraHeader", "")}
+	for _, s := range c.settings() {
+		if s.inCheckout() && sendsHeader(s) && !parseAddress(s.subsection).hasLogin() {
+			resets = append(resets, setting{section: s.section, subsection: s.subsection, name: s.name})
+		}
+	}
+	for _, rule := range rewrites {
+		if repository := parseAddress(rule.subsection).repository(); repository != "" {
+			reset := set("http.https://"+host+"/"+repository+".git/info/lfs.extraHeader", "")
+			if !slices.Contains(resets, reset) {
+				resets = append(resets, reset)
+			}
+		}
+	}
+	return resets
+}
+
+// rewrites sends every way of writing the host to HTTPS. The longest rule wins,
+// so whole URLs get rules too: those outdo any that the checkout has.
+func (c *Config) rewrites(host string, repositories []string) settings {
+	var rules settings
+	seen := map[string]bool{}
+	rewrite := func(from, to string) {
+		if !seen[from] {
+			seen[from] = true
+			rules = append(rules, set("url."+to+".insteadOf", from), set("url."+to+".pushInsteadOf", from))
+		}
+	}
+	for _, h := range []string{host, "github.com"} {
+		for _, from := range spellings(h) {
+			rewrite(from, "https://"+h+"/")
+		}
+	}
+	base := "https://" + host + "/"
+	for _, repository := range repositories {
+		rewrite(base+repository, base+repository)
+	}
+	for _, s := range c.settings() {
+		if !s.is("remote", "url") && !s.is("remote", "pushurl") && !s.is("submodule", "url") {
+			continue
+		}
+		if a, ok := c.resolve(s.value); ok && a.on(host) && !parseAddress(s.value).hasLogin() {
+			rewrite(s.value, base+a.path)
+			if start, ok := strings.CutSuffix(s.value, a.path); ok && start != "" {
+				rewrite(start, base)
+			}
+		}
+	}
+	return rules
+}
+
+// spellings lists how URLs on host begin when they are not HTTPS.
+func spellings(host string) []string {
+	name, _, _ := strings.Cut(host, ":")
+	logins := []string{name, "git@" + name}
+	if tenant, ok := strings.CutSuffix(name, ".ghe.com"); ok {
+		logins = append(logins, tenant+"@"+name)
+	}
+	all := []string{"http://" + host + "/", "git://" + name + "/"}
+	if name == "github.com" {
+		logins = append(logins, "git@ssh.github.com")
+		all = append(all, "ssh://git@ssh.github.com:443/", "https://www.github.com/")
+	}
+	for _, login := range logins {
+		all = append(all, login+":", login+":/", "ssh://"+login+"/", "ssh://"+login+":22/", "git+ssh://"+login+"/")
+	}
+	return all
+}
