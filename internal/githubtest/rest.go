@@ -1,0 +1,191 @@
+package githubtest
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// call is one REST request. Its handler runs under the server's lock.
+type call struct {
+	*http.Request
+	host   *Host
+	header http.Header // of the answer
+	token  *token      // nil for a stranger or an App
+	app    *App        // who signed the JWT
+}
+
+// object is a JSON object.
+type object map[string]any
+
+type reply struct {
+	status int
+	body   any
+}
+
+func ok(body any) reply { return reply{http.StatusOK, body} }
+
+func refuse(status int, message string) reply {
+	return reply{status, object{"message": message, "documentation_url": "https://docs.github.com/rest", "status": itoa(status)}}
+}
+
+func notFound() reply { return refuse(http.StatusNotFound, "Not Found") }
+
+func (r reply) write(w http.ResponseWriter) {
+	if r.body == nil {
+		w.WriteHeader(r.status)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.WriteHeader(r.status)
+	_ = json.NewEncoder(w).Encode(r.body)
+}
+
+// caller says whom a route serves.
+type caller int
+
+const (
+	anyone    caller = iota // a token, or no credential
+	withToken               // any token
+	asApp                   // an App's JWT
+)
+
+func (h *Host) restRoutes() http.Handler {
+	mux := http.NewServeMux()
+	handle := func(pattern string, who caller, answer func(*call) reply) {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			(&call{Request: r, host: h, header: w.Header()}).run(who, answer).write(w)
+		})
+	}
+	handle("/", anyone, func(*call) reply { return notFound() })
+	handle("GET /{$}", anyone, (*call).root)
+	handle("GET /meta", anyone, (*call).meta)
+	handle("GET /rate_limit", anyone, (*call).rateLimit)
+	handle("POST /graphql", withToken, (*call).graphQL)
+
+	handle("GET /user", withToken, personal((*call).user))
+	handle("GET /user/repos", withToken, personal((*call).userRepos))
+	handle("GET /user/memberships/orgs", withToken, personal((*call).memberships))
+	handle("GET /user/installations", withToken, personal((*call).userInstallations))
+	handle("GET /user/installations/{id}/repositories", withToken, personal((*call).userInstallationRepos))
+	handle("GET /users/{login}", anyone, (*call).profile)
+	handle("GET /users/{login}/keys", anyone, (*call).keys)
+
+	handle("GET /app", asApp, (*call).describeApp)
+	handle("GET /app/installations", asApp, (*call).installations)
+	handle("GET /app/installation-requests", asApp, (*call).installationRequests)
+	handle("POST /app/installations/{id}/access_tokens", asApp, (*call).mint)
+	handle("POST /app-manifests/{code}/conversions", anyone, (*call).convertManifest)
+	handle("GET /installation/repositories", withToken, (*call).installationRepos)
+	handle("DELETE /installation/token", withToken, (*call).revoke)
+
+	for _, base := range []string{"/repos/{owner}/{repo}", "/repositories/{id}"} {
+		handle("GET "+base+"/installation", asApp, (*call).repoInstallation)
+		handle("GET "+base, anyone, onRepo("metadata", Read, (*call).repository))
+		handle("GET "+base+"/rules/branches/{branch...}", anyone, onRepo("metadata", Read, (*call).rules))
+		handle("GET "+base+"/branches/{branch...}", anyone, onRepo("contents", Read, (*call).branch))
+		handle("GET "+base+"/pulls", anyone, onRepo("pull_requests", Read, (*call).pulls))
+		handle("POST "+base+"/pulls", withToken, onRepo("pull_requests", Write, (*call).openPull))
+	}
+	return mux
+}
+
+func (c *call) run(who caller, answer func(*call) reply) reply {
+	defer c.host.lock()()
+	if c.UserAgent() == "" {
+		return refuse(http.StatusForbidden, "Request forbidden by administrative rules. Please make sure your request has a User-Agent header")
+	}
+	if refusal := c.identify(who); refusal != nil {
+		return *refusal
+	}
+	if refusal := c.limit(); refusal != nil {
+		return *refusal
+	}
+	return answer(c)
+}
+
+// identify sets the caller, and the headers that describe a token.
+func (c *call) identify(who caller) *reply {
+	value := credential(c.Request)
+	switch {
+	case who == asApp:
+		return c.identifyApp(value)
+	case value == "" && who == anyone:
+		return nil
+	case value == "":
+		return new(refuse(http.StatusUnauthorized, "Requires authentication"))
+	}
+	t, status := c.host.authenticate(value)
+	if status == http.StatusUnauthorized {
+		return new(refuse(status, "Bad credentials"))
+	} else if t == nil {
+		return new(refuse(status, http.StatusText(status)))
+	}
+	c.token = t
+	if t.Kind.scoped() {
+		c.header.Set("X-OAuth-Scopes", strings.Join(t.Scopes, ", "))
+	}
+	if !t.Expires.IsZero() && t.installation == nil {
+		c.header.Set("GitHub-Authentication-Token-Expiration", expiration(t))
+	}
+	return nil
+}
+
+// expiration writes the header in both of GitHub's forms.
+func expiration(t *token) string {
+	if t.Kind == FineGrained {
+		return t.Expires.In(time.FixedZone("", -7*60*60)).Format("2006-01-02 15:04:05 -0700")
+	}
+	return t.Expires.UTC().Format("2006-01-02 15:04:05 UTC")
+}
+
+func (c *call) root() reply { return ok(object{"current_user_url": c.host.api + "/user"}) }
+
+func (c *call) meta() reply {
+	if c.host.enterpriseServer() {
+		return ok(object{"verifiable_password_authentication": false, "installed_version": "3.19.0"})
+	}
+	return ok(object{"verifiable_password_authentication": false})
+}
+
+// page cuts out the page that c asks for, renders it, and sets the Link header.
+func page[T, J any](c *call, items []T, render func(T) J) []J {
+	size, number := min(c.number("per_page", 30), 100), c.number("page", 1)
+	last := max(1, (len(items)+size-1)/size)
+	var links []string
+	if number < last {
+		links = append(links, c.link(number+1, "next"), c.link(last, "last"))
+	}
+	if number > 1 {
+		links = append(links, c.link(number-1, "prev"), c.link(1, "first"))
+	}
+	if links != nil {
+		c.header.Set("Link", strings.Join(links, ", "))
+	}
+	return each(items[min((number-1)*size, len(items)):min(number*size, len(items))], render)
+}
+
+// each never returns nil, which JSON would show as null.
+func each[T, J any](items []T, render func(T) J) []J {
+	rendered := make([]J, len(items))
+	for i, item := range items {
+		rendered[i] = render(item)
+	}
+	return rendered
+}
+
+func (c *call) number(name string, otherwise int) int {
+	if n, err := strconv.ParseInt(c.URL.Query().Get(name), 10, 32); err == nil && n > 0 {
+		return int(n)
+	}
+	return otherwise
+}
+
+func (c *call) link(number int, rel string) string {
+	query := c.URL.Query()
+	query.Set("page", itoa(number))
+	return fmt.Sprintf(`<%s%s?%s>; rel="%s"`, c.host.api, c.URL.Path, query.Encode(), rel)
+}

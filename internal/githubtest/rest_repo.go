@@ -1,0 +1,78 @@
+package githubtest
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// onRepo guards a route that needs a permission on the repository in its path.
+func onRepo(permission string, level Role, answer func(*call, *repo) reply) func(*call) reply {
+	return func(c *call) reply {
+		switch r := c.namedRepo(); {
+		case r != nil && !r.Public && c.token != nil && slices.Contains(c.token.NeedsSSO, r.owner.Login):
+			c.header.Set("X-GitHub-SSO", "required; url="+c.host.url()+"/orgs/"+r.owner.Login+"/sso")
+			return refuse(http.StatusForbidden, "Resource protected by organization SAML enforcement.")
+		case r == nil || !c.token.can(r, "metadata", Read):
+			return notFound()
+		case c.usesOldName(r):
+			return c.moved(r)
+		case !c.token.can(r, permission, level):
+			return c.notAccessible()
+		default:
+			return answer(c, r)
+		}
+	}
+}
+
+func (c *call) repoName() string { return c.PathValue("owner") + "/" + c.PathValue("repo") }
+
+func (c *call) namedRepo() *repo {
+	if id := c.PathValue("id"); id != "" {
+		return c.host.repoByID(id)
+	}
+	return c.host.byName[strings.ToLower(c.repoName())]
+}
+
+func (h *Host) repoByID(id string) *repo {
+	return find(h.repos, func(r *repo) bool { return itoa(r.id) == id })
+}
+
+func (c *call) usesOldName(r *repo) bool {
+	return c.PathValue("id") == "" && !strings.EqualFold(r.Name, c.repoName())
+}
+
+func (c *call) moved(r *repo) reply {
+	to := c.host.api + "/repositories/" + itoa(r.id) + strings.TrimPrefix(c.URL.Path, "/repos/"+c.repoName())
+	c.header.Set("Location", to)
+	return reply{http.StatusMovedPermanently, object{"message": "Moved Permanently", "url": to, "documentation_url": "https://docs.github.com/rest"}}
+}
+
+func (c *call) repository(r *repo) reply {
+	var full object
+	check(json.Unmarshal(c.repoJSON(r), &full))
+	full["network_count"], full["subscribers_count"] = 0, 0
+	if r.ForkOf != "" {
+		full["parent"] = c.repoJSON(c.host.mustRepo(r.ForkOf))
+	}
+	return ok(full)
+}
+
+func (c *call) rules(r *repo) reply {
+	var rules []string
+	if c.PathValue("branch") == r.DefaultBranch {
+		rules = r.Rules
+	}
+	return ok(page(c, rules, func(rule string) object {
+		return object{"type": rule, "ruleset_source_type": "Repository", "ruleset_source": r.Name, "ruleset_id": r.id}
+	}))
+}
+
+// branch knows the default branch only.
+func (c *call) branch(r *repo) reply {
+	if c.PathValue("branch") != r.DefaultBranch {
+		return refuse(http.StatusNotFound, "Branch not found")
+	}
+	return ok(object{"name": r.DefaultBranch, "protected": r.Protected || len(r.Rules) > 0, "protection": object{"enabled": r.Protected}})
+}
