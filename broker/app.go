@@ -117,12 +117,13 @@ func (a *app) explain(ctx context.Context, err error, repo Repository) error {
 	if ghapi.BlamesClock(err) {
 		return hint.Wrap(fmt.Errorf("this machine's clock disagrees with GitHub's: %w", err), "set the clock, then try again")
 	}
+	if ghapi.BlamesKey(err) {
+		return hint.Wrap(fmt.Errorf("GitHub does not take this key for App %s: %w", a.id, err),
+			"check that the App id and the key file belong to the same App, and that the key was not deleted")
+	}
 	switch ghapi.Status(err) {
 	case http.StatusMovedPermanently:
 		return a.renamed(ctx, err, repo)
-	case http.StatusUnauthorized:
-		return hint.Wrap(fmt.Errorf("GitHub does not take this key for App %s: %w", a.id, err),
-			"check that the App id and the key file belong to the same App, and that the key was not deleted")
 	case http.StatusNotFound:
 		return refusal{hint.Wrap(fmt.Errorf("App %s is not installed on %s, or there is no such repository", a.id, repo),
 			"check the name, and install the App on it; in an organisation an owner may still have to approve your request\n"+

@@ -55,6 +55,12 @@ func BlamesClock(err error) bool {
 		(strings.Contains(e.Message, "iat") || strings.Contains(e.Message, "exp"))
 }
 
+// BlamesKey reports whether GitHub refused a JWT for its signature, or for naming no App.
+func BlamesKey(err error) bool {
+	var e *Error
+	return errors.As(err, &e) && !BlamesClock(err) && (e.Status == http.StatusUnauthorized || e.Message == "Integration not found")
+}
+
 // Installation is an App's place on one account.
 type Installation struct {
 	ID          int64             `json:"id"`
