@@ -1,6 +1,99 @@
 package policy
 
-// Audit adjusts the verdict table.
-type Audit struct{}
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
 
-func (a *Audit) check() error { return nil }
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/credcheck/credcheck/internal/ghapi"
+)
+
+// Audit adjusts the verdict table.
+type Audit struct {
+	Strict      bool          `toml:"strict"`
+	GitHubHosts []string      `toml:"github_hosts"` // Enterprise Servers that tokens may be sent to
+	MaxRepos    *int          `toml:"max_repos"`
+	MaxHours    *int          `toml:"max_hours"`
+	Verdicts    map[Check]Row `toml:"verdicts"`
+	Exceptions  []Exception   `toml:"exceptions" json:"-"`
+}
+
+// Exception lowers one credential to WARN until the end of a day, in UTC.
+type Exception struct {
+	ID     string         `toml:"id"`
+	Reason string         `toml:"reason"`
+	Until  toml.LocalDate `toml:"until"`
+}
+
+// Expired reports whether the exception's last day is over.
+func (e Exception) Expired(now time.Time) bool {
+	return !now.Before(e.Until.AsTime(time.UTC).AddDate(0, 0, 1))
+}
+
+// Exception returns the exception for a credential's id. Of several, the one that ends last.
+func (a Audit) Exception(id string) (found Exception, ok bool) {
+	for _, e := range a.Exceptions {
+		if strings.EqualFold(e.ID, id) && (!ok || e.Until.String() > found.Until.String()) {
+			found, ok = e, true
+		}
+	}
+	return found, ok
+}
+
+// Repos is how many repositories a narrow token may reach.
+func (a Audit) Repos() int { return *cmp.Or(a.MaxRepos, new(1)) }
+
+// Lifetime is how long a narrow token may have left.
+func (a Audit) Lifetime() time.Duration {
+	return time.Duration(*cmp.Or(a.MaxHours, new(1))) * time.Hour
+}
+
+// Row returns the verdicts of a check: the policy's, else the default ones.
+func (a Audit) Row(check Check) Row {
+	row, standard := a.Verdicts[check], check.standard()
+	return Row{cmp.Or(row.Inherited, standard.Inherited), cmp.Or(row.Readable, standard.Readable)}
+}
+
+// Digest is equal for policies that judge alike, exceptions aside.
+func (a Audit) Digest() string {
+	rows := map[Check]Row{}
+	for _, check := range adjustable() {
+		rows[check] = a.Row(check)
+	}
+	data, _ := json.Marshal(Audit{
+		Strict: a.Strict, GitHubHosts: slices.Sorted(slices.Values(a.GitHubHosts)),
+		MaxRepos: new(a.Repos()), MaxHours: new(int(a.Lifetime().Hours())), Verdicts: rows,
+	})
+	return fmt.Sprintf("%.6x", sha256.Sum256(data))
+}
+
+// check also puts hosts and verdicts into their standard spelling.
+func (a *Audit) check() (err error) {
+	if a.Repos() < 1 || a.MaxHours != nil && (*a.MaxHours < 1 || *a.MaxHours > 100_000) {
+		return errors.New("audit.max_repos must be at least 1, and audit.max_hours from 1 to 100000")
+	}
+	for i, host := range a.GitHubHosts {
+		if a.GitHubHosts[i], err = ghapi.ParseHost(host); err != nil {
+			return fmt.Errorf("audit.github_hosts, entry %d: %w", i+1, err)
+		}
+	}
+	for _, check := range slices.Sorted(maps.Keys(a.Verdicts)) {
+		if a.Verdicts[check], err = check.adjusted(a.Verdicts[check]); err != nil {
+			return fmt.Errorf("audit.verdicts: %w", err)
+		}
+	}
+	for i, e := range a.Exceptions {
+		if e.ID == "" || strings.TrimSpace(e.Reason) == "" || e.Until == (toml.LocalDate{}) {
+			return fmt.Errorf("audit.exceptions, entry %d: an exception needs an id, a reason, and an until date such as 2027-01-31", i+1)
+		}
+	}
+	return nil
+}
