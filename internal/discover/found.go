@@ -17,6 +17,8 @@ type Machine struct {
 	// InheritedOnly passes over sources that could only be readable. The
 	// launcher's preflight sets it, to start quickly.
 	InheritedOnly bool
+	// GitHubHosts are more hosts that are known to be GitHub's: the policy's.
+	GitHubHosts []string
 }
 
 // Result is all that a search found, in a stable order.
@@ -35,6 +37,10 @@ const (
 	KindControlSocket = "ssh-control-socket"
 	KindPassword      = "password" // any secret that is known only by where it is kept
 )
+
+// UnnamedServer is the Host of a token that belongs to some server other than
+// github.com, when nothing says which. It is no host name, so it cannot be called.
+const UnnamedServer = "an unnamed server"
 
 // Credential is one distinct secret or key, with every place that holds it.
 type Credential struct {
@@ -68,7 +74,8 @@ type Source struct {
 	// Inherited means that the agent would use the credential from here without
 	// being told to. An encrypted key file counts if ssh would offer it.
 	Inherited bool
-	// Host is the host that this place names for the credential, or "". A host
+	// Host is the host that this place names for the credential, or "". It is in
+	// lower case, and github.com stands for its API and its registries too. A host
 	// named by a checkout's own files is reported, but the caller decides
 	// whether it may be called.
 	Host string

@@ -1,0 +1,110 @@
+package discover
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/credcheck/credcheck/internal/catalog"
+)
+
+const maxPerFile = 1000 // credentials
+
+// file is a text file that is being searched, by one goroutine at a time.
+type file struct {
+	s    *search
+	path string
+	text []byte
+	from Source // what its sources have in common
+
+	seen, inherited map[string]bool // by identity
+	count           int
+}
+
+// open returns nil if there is nothing to search.
+func (s *search) open(path string, from Source) *file { return s.openUpTo(maxFile, path, from) }
+
+func (s *search) openUpTo(limit int64, path string, from Source) *file {
+	text := s.read(path, limit, from.Inherited)
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil
+	}
+	from.Where = s.Env.Tilde(path)
+	return &file{s: s, path: path, text: text, from: from, seen: map[string]bool{}, inherited: map[string]bool{}}
+}
+
+// at describes a place in the file, which the user must edit by hand.
+func (f *file) at(line int, detail string) Source {
+	from := f.from
+	from.Line, from.Detail = line, detail
+	from.Remove = editFix(from.Where, line, "Delete the secret on this line:")
+	if detail != "" {
+		from.Remove = editFix(from.Where, line, "Delete "+detail+" here:")
+	}
+	return from
+}
+
+func (f *file) add(from Source, found ...sighting) {
+	for _, one := range found {
+		if f.count++; f.count > maxPerFile {
+			if f.count == maxPerFile+1 {
+				f.s.missFile(f.path, f.from.Inherited, fmt.Errorf("it holds over %d secrets, and the rest were not listed", maxPerFile))
+			}
+			return
+		}
+		id := one.identity()
+		f.seen[id], f.inherited[id] = true, f.inherited[id] || from.Inherited
+		f.s.add(from, one)
+	}
+}
+
+// rest adds the tokens that the file's own reader did not: those in comments,
+// under strange keys, or past a syntax error.
+func (f *file) rest(inherited bool) {
+	lines := lineCounter{text: f.text}
+	for _, m := range catalog.Find(f.text) {
+		if one := matched(m, f.text, ""); !f.seen[one.identity()] {
+			from := f.at(lines.at(m.Start), "")
+			from.Inherited, from.Host = inherited, urlHostAround(f.text, m)
+			f.add(from, one)
+		}
+	}
+}
+
+// urlHostAround returns the host of the URL that a match is part of, or "".
+func urlHostAround(text []byte, m catalog.Match) string {
+	const reach = 512
+	before, after := text[max(0, m.Start-reach):m.Start], text[m.Start:min(len(text), m.End+reach)]
+	before = before[bytes.LastIndexFunc(before, endsWord)+1:]
+	if end := bytes.IndexFunc(after, endsWord); end >= 0 {
+		after = after[:end]
+	}
+	if start := bytes.LastIndex(before, []byte("://")); start >= 0 {
+		return parseURL(string(before[start:]) + string(after)).host
+	}
+	return ""
+}
+
+// malformed takes an error that quotes nothing of the file.
+func (f *file) malformed(err error) {
+	f.s.miss(Unchecked{f.from.Where, f.from.Inherited, err.Error(), editFix(f.from.Where, 1, "Mend the file, then try again:")})
+}
+
+// absolute resolves a path that a program would take from the project's folder.
+func (s *search) absolute(path string) string {
+	if path = s.Env.Expand(path); filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(s.Dir, path)
+}
+
+// distinct drops repeats and keeps the order.
+func distinct[T comparable](all []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(all, func(one T) bool {
+		repeat := seen[one]
+		seen[one] = true
+		return repeat
+	})
+}

@@ -1,0 +1,91 @@
+package discover
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/credcheck/credcheck/internal/ghapi"
+)
+
+// hosts are canonical names of GitHub hosts.
+type hosts []string
+
+func (h hosts) has(host string) bool { return ghapi.IsCloud(host) || slices.Contains(h, host) }
+
+// githubHosts are github.com and the hosts that the user or the policy names.
+func (s *search) githubHosts() hosts { return s.hostsWith(s.gh().hosts) }
+
+func (s *search) hostsWith(named []string) hosts {
+	all := hosts{ghapi.DotCom}
+	for _, host := range slices.Concat(named, s.GitHubHosts) {
+		if host = canonicalHost(host); host != UnnamedServer && !slices.Contains(all, host) {
+			all = append(all, host)
+		}
+	}
+	return all
+}
+
+// canonicalHost takes a host name or a URL.
+func canonicalHost(name string) string {
+	if name == "" {
+		return ""
+	}
+	if strings.Contains(name, "/") {
+		name = parseURL(name).host
+	}
+	host, err := ghapi.ParseHost(strings.TrimSuffix(name, "."))
+	switch {
+	case err != nil, redact(name) != name:
+		return UnnamedServer
+	case host == "ghcr.io", strings.HasSuffix(host, ".githubusercontent.com"), strings.HasSuffix(host, ".githubcopilot.com"):
+		return ghapi.DotCom
+	}
+	return host
+}
+
+// variableHost returns the host that a variable's token is for, or "" if nothing
+// says. For GH_TOKEN and its siblings these are gh's rules. beside looks up the
+// variables that are set along with it.
+func (s *search) variableHost(name string, beside func(string) string) string {
+	usual := func() string { return cmp.Or(canonicalHost(beside("GH_HOST")), s.gh().defaultHost) }
+	// GitHub's MCP server, Actions and Octokit are told their server in these.
+	told := canonicalHost(cmp.Or(beside("GITHUB_HOST"), beside("GITHUB_SERVER_URL"), beside("GITHUB_API_URL")))
+	switch {
+	case name == "GH_ENTERPRISE_TOKEN", name == "GITHUB_ENTERPRISE_TOKEN":
+		return s.enterpriseHost(usual())
+	case told != "" && strings.HasPrefix(name, "GITHUB_") && namesGitHubToken(name):
+		return told
+	case name != "GH_TOKEN" && name != "GITHUB_TOKEN":
+		return ""
+	case ghapi.IsCloud(usual()):
+		return usual()
+	}
+	return ghapi.DotCom
+}
+
+// enterpriseHost is gh's default host if that is a server, else the only server known.
+func (s *search) enterpriseHost(usual string) string {
+	if !ghapi.IsCloud(usual) {
+		return usual
+	}
+	if servers := slices.DeleteFunc(s.githubHosts(), ghapi.IsCloud); len(servers) == 1 {
+		return servers[0]
+	}
+	return UnnamedServer
+}
+
+// ghReads reports whether gh sends this variable's value as a token, whatever it looks like.
+func ghReads(name string) bool {
+	return slices.Contains([]string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}, name)
+}
+
+func namesGitHub(name string) bool {
+	name = strings.ToUpper(name)
+	return strings.Contains(name, "GITHUB") || strings.Contains("_"+name, "_GH_") || strings.Contains(name, "GHCR")
+}
+
+func namesGitHubToken(name string) bool {
+	upper := strings.ToUpper(name)
+	return namesGitHub(name) && slices.ContainsFunc([]string{"TOKEN", "PAT", "API_KEY"}, func(end string) bool { return strings.HasSuffix(upper, end) })
+}

@@ -1,0 +1,158 @@
+package discover
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/credcheck/credcheck/internal/catalog"
+	"github.com/credcheck/credcheck/internal/secret"
+)
+
+// sighting is one credential in one place.
+type sighting struct {
+	kind        string
+	value       secret.Value
+	fingerprint string // of a key; a token's is taken from value
+	key         SSHKey
+	touchless   bool // a hardware key whose file says that it needs no touch
+	forGitHub   bool // the place says so, without naming a known host
+	source      Source
+}
+
+// identity is equal for sightings of one credential.
+func (o sighting) identity() string {
+	switch {
+	case o.fingerprint != "":
+		return o.fingerprint
+	case !o.value.IsZero():
+		return o.value.Fingerprint()
+	}
+	return o.source.Where
+}
+
+// result merges the sightings into one entry for each credential.
+func (s *search) result() Result {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := Result{GitHubHosts: s.ghHosts, Unchecked: slices.Clone(s.unchecked)}
+	for task := range s.running {
+		r.Unchecked = append(r.Unchecked, *task)
+	}
+	slices.SortFunc(s.sightings, func(a, b sighting) int {
+		return cmp.Or(compareSources(a.source, b.source), cmp.Compare(a.identity(), b.identity()))
+	})
+	known := s.hostsWith(s.ghHosts)
+	for _, same := range group(s.sightings) {
+		r.Credentials = append(r.Credentials, merge(same, known))
+	}
+	r.scrub()
+	r.assignIDs()
+	slices.SortFunc(r.Unchecked, func(a, b Unchecked) int {
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Reason, b.Reason), trueFirst(a.Inherited, b.Inherited), cmp.Compare(a.Fix, b.Fix))
+	})
+	r.Unchecked = slices.CompactFunc(r.Unchecked, func(a, b Unchecked) bool { return a.Source == b.Source && a.Reason == b.Reason })
+	return r
+}
+
+// compareSources puts the environment first: gh will not log out while a variable holds a token.
+func compareSources(a, b Source) int {
+	return cmp.Or(trueFirst(a.Kind == "env", b.Kind == "env"), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Where, b.Where),
+		a.Line-b.Line, cmp.Compare(a.Detail, b.Detail), cmp.Compare(a.Host, b.Host), trueFirst(a.Inherited, b.Inherited), cmp.Compare(a.Remove, b.Remove))
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+func group(all []sighting) (groups [][]sighting) {
+	index := map[string]int{}
+	for _, one := range all {
+		id := one.identity()
+		if _, ok := index[id]; !ok {
+			index[id], groups = len(groups), append(groups, nil)
+		}
+		groups[index[id]] = append(groups[index[id]], one)
+	}
+	return groups
+}
+
+func merge(same []sighting, known hosts) Credential {
+	c := Credential{Kind: same[0].kind, Fingerprint: same[0].fingerprint, Value: same[0].value}
+	for _, one := range same {
+		if one.kind == KindAppKey || c.Kind == KindPassword {
+			c.Kind = one.kind
+		}
+		c.GitHub = c.GitHub || one.forGitHub || known.has(one.source.Host)
+		c.Sources = append(c.Sources, one.source)
+	}
+	c.Sources = slices.CompactFunc(c.Sources, func(a, b Source) bool {
+		return a.Kind == b.Kind && a.Where == b.Where && a.Line == b.Line && a.Detail == b.Detail && a.Host == b.Host
+	})
+	if c.Kind == KindPassword && c.GitHub && isLegacyToken(c.Value.Reveal()) {
+		c.Kind = KindGitHubLegacy
+	}
+	if c.Kind == KindSSHKey {
+		c.Key = mergeKeys(same)
+	}
+	if c.Kind != KindPassword {
+		c.GitHub = strings.HasPrefix(c.Kind, "github-")
+		if c.Fingerprint == "" && !c.Value.IsZero() {
+			c.Fingerprint = c.Value.Fingerprint()
+		}
+	}
+	c.Name = kindName(c.Kind)
+	return c
+}
+
+func mergeKeys(same []sighting) (key SSHKey) {
+	var open, touchless bool
+	for _, one := range same {
+		key.Type = cmp.Or(key.Type, one.key.Type)
+		key.Loaded, key.Encrypted = key.Loaded || one.key.Loaded, key.Encrypted || one.key.Encrypted
+		open = open || !one.key.Loaded && !one.key.Encrypted
+		touchless = touchless || one.touchless
+	}
+	key.Encrypted = key.Encrypted && !open
+	key.Touch = strings.HasPrefix(key.Type, "sk-") && !touchless
+	return key
+}
+
+func kindName(kind string) string {
+	switch kind {
+	case KindGitHubLegacy:
+		return "GitHub token of the old format"
+	case KindAppKey:
+		return "GitHub App private key"
+	case KindSSHKey:
+		return "SSH key"
+	case KindControlSocket:
+		return "SSH control socket"
+	case KindPassword:
+		return "password or token"
+	}
+	return catalog.FormatByID(kind).Name
+}
+
+func (r *Result) assignIDs() {
+	uses := map[string]int{}
+	for i := range r.Credentials {
+		c := &r.Credentials[i]
+		first := c.Sources[0]
+		basis := cmp.Or(c.Fingerprint, strings.Join([]string{first.Kind, first.Where, first.Detail, first.Host}, "\x00"))
+		if uses[basis]++; uses[basis] > 1 {
+			basis += "\x00" + strconv.Itoa(uses[basis])
+		}
+		sum := sha256.Sum256([]byte(basis))
+		c.ID = hex.EncodeToString(sum[:4])
+	}
+}

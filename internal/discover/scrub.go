@@ -1,0 +1,52 @@
+package discover
+
+import (
+	"strings"
+
+	"github.com/credcheck/credcheck/internal/catalog"
+)
+
+const (
+	redacted = "[redacted]"
+	// A shorter password may be a word such as github.com, which blanking would give away.
+	shortestScrubbed = 16
+	longestScrubbed  = 256
+)
+
+// scrub is the last defence for the Result's text. No reader puts a value there,
+// but a secret can also be the name of a file, a key, an account or a host.
+func (r *Result) scrub() {
+	var pairs []string
+	for _, c := range r.Credentials {
+		if value := c.Value.Reveal(); len(value) >= shortestScrubbed && len(value) <= longestScrubbed {
+			pairs = append(pairs, value, redacted)
+		}
+	}
+	values := strings.NewReplacer(pairs...)
+	clean := func(texts ...*string) {
+		for _, text := range texts {
+			*text = values.Replace(redact(*text))
+		}
+	}
+	for _, c := range r.Credentials {
+		for i := range c.Sources {
+			from := &c.Sources[i]
+			clean(&from.Where, &from.Detail, &from.Host, &from.Remove)
+		}
+	}
+	for i := range r.Unchecked {
+		u := &r.Unchecked[i]
+		clean(&u.Source, &u.Reason, &u.Fix)
+	}
+}
+
+// redact blanks what the catalogue recognises.
+func redact(text string) string {
+	var b strings.Builder
+	end := 0
+	for _, m := range catalog.Find([]byte(text)) {
+		b.WriteString(text[end:m.Start] + redacted)
+		end = m.End
+	}
+	return b.String() + text[end:]
+}
