@@ -107,7 +107,8 @@ type Reach struct {
 	Owners   map[string]int `json:"owners"`
 	Names    []string       `json:"names,omitempty"` // only when asked for
 	Complete bool           `json:"complete"`
-	Gap      string         `json:"gap,omitempty"` // why not Complete
+	Gap      string         `json:"gap,omitempty"`      // why repositories may be missing
+	PushGap  string         `json:"push_gap,omitempty"` // why Push alone may be too low
 }
 
 // Finding is one reason for a verdict. Fix is shell text that can be pasted:
@@ -133,4 +134,24 @@ type Unchecked struct {
 	Reason   string   `json:"reason"`
 	Verdict  Verdict  `json:"verdict"`
 	Fix      string   `json:"fix,omitempty"`
+}
+
+// Count returns how many credentials, unchecked sources and findings about the
+// machine have verdict v.
+func (r *Report) Count(v Verdict) (n int) {
+	count := func(got Verdict) {
+		if got == v {
+			n++
+		}
+	}
+	for _, c := range r.Credentials {
+		count(c.Verdict)
+	}
+	for _, u := range r.Unchecked {
+		count(u.Verdict)
+	}
+	for _, f := range r.Findings {
+		count(f.Verdict)
+	}
+	return n
 }

@@ -13,7 +13,7 @@ var commands []func(*cli.Process) *cobra.Command
 func main() { cli.Main("credcheck", 2, newRoot) }
 
 func newRoot(p *cli.Process) *cobra.Command {
-	root := &cobra.Command{Use: "credcheck"}
+	root := newAuditCommand(p)
 	for _, build := range commands {
 		root.AddCommand(build(p))
 	}

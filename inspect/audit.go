@@ -1,0 +1,167 @@
+// Package inspect finds the credentials that a coding agent would inherit on a
+// machine, asks GitHub what they reach, and judges them.
+//
+// It changes nothing, sends only GET requests, never prints, and its Report
+// holds no secret.
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/credcheck/credcheck/internal/agent"
+	"github.com/credcheck/credcheck/internal/discover"
+	"github.com/credcheck/credcheck/internal/environ"
+	"github.com/credcheck/credcheck/internal/hint"
+	"github.com/credcheck/credcheck/internal/policy"
+	"github.com/credcheck/credcheck/internal/sessiondir"
+	"github.com/credcheck/credcheck/internal/version"
+	"github.com/credcheck/credcheck/internal/webclient"
+)
+
+// Machine is what to audit. Nothing is taken from the calling process's environment.
+type Machine struct {
+	Env []string // NAME=VALUE pairs, as from os.Environ; HOME must be among them
+	Dir string   // the project's folder
+	// HTTP reaches GitHub. Nil means a client that honours Env's HTTPS_PROXY and
+	// SSL_CERT_FILE.
+	HTTP *http.Client
+	Now  func() time.Time // nil means time.Now
+}
+
+// Options are the audit's choices. The zero value is the default audit.
+type Options struct {
+	// Agent is claude, codex or gemini. "" means the session's agent inside a
+	// session, and otherwise any.
+	Agent      string
+	Dirs       []string // more folders whose checkouts are searched
+	Policy     string   // a policy file; "" means the system's, else the user's
+	Offline    bool     // send nothing
+	Strict     bool     // judge what is readable as if inherited
+	RunHelpers bool     // also run git credential helpers that are not well known
+	ListRepos  bool     // name the repositories
+	// Progress, if set, is told what GitHub is being asked, from several goroutines.
+	Progress func(status string)
+}
+
+// audit is one run.
+type audit struct {
+	Options
+	env     environ.Env
+	dir     string
+	http    *http.Client // nil when offline
+	now     time.Time
+	agent   agent.Agent
+	policy  policy.Policy
+	session *sessiondir.Session // nil outside one
+}
+
+// Audit returns the report for m. An error means bad options or a bad policy, or
+// that ctx ended; whatever else goes wrong is in the report.
+func Audit(ctx context.Context, m Machine, o Options) (*Report, error) {
+	a, err := newAudit(m, o)
+	if err != nil {
+		return nil, err
+	}
+	found := discover.Find(ctx, discover.Machine{
+		Env: a.env, Dir: a.dir, Dirs: a.Dirs, Agent: a.agent.Name, RunHelpers: a.RunHelpers, GitHubHosts: a.policy.Audit.GitHubHosts,
+	})
+	r := a.newReport(ctx)
+	for _, s := range a.measure(ctx, found) {
+		r.Credentials = append(r.Credentials, a.judge(s))
+	}
+	for _, u := range found.Unchecked {
+		exposure := exposureOf(u.Inherited)
+		r.Unchecked = append(r.Unchecked, Unchecked{u.Source, exposure, u.Reason, a.verdict(policy.Unchecked, exposure), u.Fix})
+	}
+	r.Adoption, r.Findings = a.protections()
+	r.conclude()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func newAudit(m Machine, o Options) (a *audit, err error) {
+	a = &audit{Options: o, env: environ.New(m.Env), dir: m.Dir, now: time.Now()}
+	if m.Now != nil {
+		a.now = m.Now()
+	}
+	if err := a.checkFolders(); err != nil {
+		return nil, err
+	}
+	if a.policy, err = policy.Load(a.env, o.Policy); err != nil {
+		return nil, err
+	}
+	a.Strict = o.Strict || a.policy.Audit.Strict
+	// A session whose record cannot be read vouches for nothing: its token is then unknown.
+	a.session, _ = sessiondir.Open(a.env)
+	if a.agent, err = a.chooseAgent(); err != nil || o.Offline {
+		return a, err
+	}
+	if a.http = m.HTTP; a.http == nil {
+		a.http, err = webclient.New(a.env)
+	}
+	return a, err
+}
+
+// checkFolders stops an audit that would pass by looking at nothing.
+func (a *audit) checkFolders() error {
+	if a.env.Home() == "" {
+		return hint.Wrap(errors.New("HOME is not set to an absolute path"), "set HOME to the home that should be audited")
+	}
+	for _, dir := range a.Dirs {
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			return hint.Wrap(fmt.Errorf("%s is not a folder", dir), "--dir takes a folder that holds checkouts")
+		}
+	}
+	return nil
+}
+
+func (a *audit) chooseAgent() (agent.Agent, error) {
+	if a.Agent == "" && a.session != nil {
+		if chosen, ok := agent.Lookup(a.session.Agent); ok {
+			return chosen, nil
+		}
+	}
+	chosen, ok := agent.Lookup(cmp.Or(a.Agent, agent.Any))
+	if !ok {
+		return chosen, fmt.Errorf("the agent must be one of %s", strings.Join(agent.Names(), ", "))
+	}
+	return chosen, nil
+}
+
+func (a *audit) newReport(ctx context.Context) *Report {
+	return &Report{
+		Schema: Schema, Version: version.String(), GeneratedAt: a.now.UTC().Truncate(time.Second),
+		Machine: identify(ctx, a.env),
+		Settings: Settings{
+			Agent: a.agent.Name, Offline: a.Offline, Strict: a.Strict,
+			Policy: cmp.Or(a.env.Tilde(a.policy.Path), "default"), PolicyDigest: a.policy.Audit.Digest(),
+		},
+		Credentials: []Credential{}, Unchecked: []Unchecked{},
+	}
+}
+
+// conclude puts the worst first, and gives the report its verdict.
+func (r *Report) conclude() {
+	slices.SortStableFunc(r.Credentials, func(a, b Credential) int {
+		return cmp.Or(b.Verdict.Compare(a.Verdict), cmp.Compare(a.Exposure, b.Exposure), b.Reach.repos()-a.Reach.repos())
+	})
+	slices.SortStableFunc(r.Unchecked, func(a, b Unchecked) int { return b.Verdict.Compare(a.Verdict) })
+	switch {
+	case r.Count(Fail) > 0:
+		r.Verdict = Fail
+	case r.Count(Unknown) > 0:
+		r.Verdict = Unknown
+	default:
+		r.Verdict = Pass
+	}
+}

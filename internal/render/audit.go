@@ -1,0 +1,192 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/credcheck/credcheck/inspect"
+	"github.com/credcheck/credcheck/internal/agent"
+	"github.com/credcheck/credcheck/internal/plain"
+)
+
+// This file puts an audit into words, the same for text, Markdown and SARIF.
+
+const ownersShown = 4
+
+// detail is one labelled fact about a credential.
+type detail struct{ label, text string }
+
+func auditHeadline(r *inspect.Report) string {
+	switch r.Verdict {
+	case inspect.Fail:
+		return "An agent started here would get more than it needs."
+	case inspect.Unknown:
+		return "Not all that an agent would get here could be checked."
+	}
+	return "Nothing that an agent would inherit here fails the policy."
+}
+
+// auditTally is the last line: "1 failure, 0 unknown, 2 warnings, 1 passed".
+func auditTally(r *inspect.Report) string {
+	return fmt.Sprintf("%s, %d unknown, %s, %d passed", plain.Count(r.Count(inspect.Fail), "failure", "failures"),
+		r.Count(inspect.Unknown), plain.Count(r.Count(inspect.Warn), "warning", "warnings"), r.Count(inspect.Pass))
+}
+
+func auditSettings(s inspect.Settings) string {
+	parts := []string{"agent " + s.Agent, "policy " + s.Policy}
+	if s.Strict {
+		parts = append(parts, "strict")
+	}
+	if s.Offline {
+		parts = append(parts, "offline")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// brokerHelps reports whether a session would keep any troubling credential from the agent.
+func brokerHelps(r *inspect.Report) bool {
+	return slices.ContainsFunc(r.Credentials, func(c inspect.Credential) bool {
+		return c.Verdict.Compare(inspect.Warn) > 0 && c.Exposure == inspect.Inherited && !c.Recorded
+	})
+}
+
+func brokerCommand(r *inspect.Report) string {
+	client := "claude"
+	if agent.ClientNamed(r.Settings.Agent) != nil {
+		client = r.Settings.Agent
+	}
+	return "tokenbroker run -- " + client
+}
+
+func credentialTitle(c inspect.Credential) string {
+	if c.Login != "" {
+		return fmt.Sprintf("%s, %s on %s", c.Name, c.Login, c.Host)
+	}
+	return c.Name + prefixed(" for ", c.Host)
+}
+
+func sourcePlace(s inspect.Source) string {
+	where := s.Where
+	if s.Line > 0 {
+		where = fmt.Sprintf("%s:%d", where, s.Line)
+	}
+	if s.Detail != "" {
+		where += " (" + s.Detail + ")"
+	}
+	return where
+}
+
+// credentialDetails gives its places first, each labelled with its exposure.
+func credentialDetails(c inspect.Credential, verbose bool) []detail {
+	var all []detail
+	for _, exposure := range []inspect.Exposure{inspect.Inherited, inspect.Readable} {
+		all = append(all, detail{string(exposure), placesWith(c, exposure)})
+	}
+	if verbose || strings.HasPrefix(c.Fingerprint, "SHA256:") {
+		all = append(all, detail{"hash", c.Fingerprint})
+	}
+	all = append(all, detail{"scopes", scopeWords(c, verbose)}, detail{"grant", grantWords(c)})
+	if c.Reach != nil {
+		all = append(all, detail{"reach", reachWords(*c.Reach)}, detail{"owners", ownerWords(c.Reach.Owners, verbose)},
+			detail{"names", strings.Join(c.Reach.Names, ", ")})
+	}
+	all = append(all, detail{"why", findingWords(c)}, detail{"exception", exceptionWords(c.Exception)})
+	return slices.DeleteFunc(all, func(d detail) bool { return d.text == "" })
+}
+
+func placesWith(c inspect.Credential, exposure inspect.Exposure) string {
+	var places []string
+	for _, s := range c.Sources {
+		if s.Exposure == exposure {
+			places = append(places, sourcePlace(s))
+		}
+	}
+	return strings.Join(places, ", ")
+}
+
+func scopeWords(c inspect.Credential, verbose bool) string {
+	if c.Scopes != nil && len(c.Scopes) == 0 {
+		return "none"
+	}
+	if verbose {
+		return strings.Join(c.Scopes, ", ") + prefixed("; and so ", strings.Join(c.ImpliedScopes, ", "))
+	}
+	return strings.Join(c.Scopes, ", ")
+}
+
+// grantWords gives "write: contents; read: metadata".
+func grantWords(c inspect.Credential) string {
+	byLevel := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(c.Permissions)) {
+		byLevel[c.Permissions[name]] = append(byLevel[c.Permissions[name]], name)
+	}
+	var parts []string
+	for _, level := range slices.Backward(slices.Sorted(maps.Keys(byLevel))) {
+		parts = append(parts, level+" "+strings.Join(byLevel[level], ", "))
+	}
+	if c.Recorded && c.ExpiresAt != nil {
+		parts = append(parts, "until "+c.ExpiresAt.UTC().Format("15:04 UTC"), "recorded by tokenbroker")
+	}
+	return strings.Join(parts, "; ")
+}
+
+func reachWords(r inspect.Reach) string {
+	counted := func(n *int, partial bool, what string) string {
+		switch {
+		case n == nil:
+			return what + " unknown"
+		case partial:
+			return fmt.Sprintf("at least %d %s", *n, what)
+		}
+		return fmt.Sprintf("%d %s", *n, what)
+	}
+	noun := "repositories"
+	if r.Repos != nil && *r.Repos == 1 {
+		noun = "repository"
+	}
+	words := fmt.Sprintf("%s: %s, %s, %s", counted(r.Repos, r.Gap != "", noun), counted(r.Private, false, "private"),
+		counted(r.Push, r.PushGap != "", "push"), counted(r.Admin, false, "admin"))
+	return joinSome("; ", words, r.Gap, r.PushGap)
+}
+
+func ownerWords(owners map[string]int, all bool) string {
+	names := slices.SortedFunc(maps.Keys(owners), func(a, b string) int { return cmp.Or(owners[b]-owners[a], cmp.Compare(a, b)) })
+	var parts []string
+	for i, name := range names {
+		if i == ownersShown && !all {
+			parts = append(parts, fmt.Sprintf("and %d more", len(names)-i))
+			break
+		}
+		parts = append(parts, fmt.Sprintf("%s %d", name, owners[name]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func findingWords(c inspect.Credential) string {
+	var messages []string
+	for _, f := range c.Findings {
+		messages = append(messages, f.Message)
+	}
+	return strings.Join(messages, "; ")
+}
+
+func exceptionWords(e *inspect.Exception) string {
+	switch {
+	case e == nil:
+		return ""
+	case e.Expired:
+		return fmt.Sprintf("expired on %s: %s", e.Until, e.Reason)
+	}
+	return fmt.Sprintf("until %s: %s", e.Until, e.Reason)
+}
+
+// credentialFix is the worst finding's, which covers the others.
+func credentialFix(c inspect.Credential) string {
+	if len(c.Findings) == 0 {
+		return ""
+	}
+	return c.Findings[0].Fix
+}
