@@ -28,6 +28,9 @@ type Process struct {
 	Stdout, Stderr *os.File
 }
 
+// execute is replaced in the build that writes man pages.
+var execute = (*cobra.Command).ExecuteContext
+
 // Main runs the command tree that build returns, and exits. An error that
 // carries no status of its own, bad usage included, exits with failure.
 func Main(name string, failure int, build func(*Process) *cobra.Command) {
@@ -39,7 +42,7 @@ func Main(name string, failure int, build func(*Process) *cobra.Command) {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return hint.Wrap(err, "see '%s --help'", cmd.CommandPath())
 	})
-	os.Exit(p.finish(root.ExecuteContext(context.Background()), failure))
+	os.Exit(p.finish(execute(root, context.Background()), failure))
 }
 
 func (p *Process) finish(err error, failure int) int {
