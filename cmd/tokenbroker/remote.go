@@ -1,14 +1,18 @@
 package main
 
 import (
-	"errors"
 	"net/http"
 
 	"github.com/credcheck/credcheck/broker"
 	"github.com/credcheck/credcheck/internal/brokerconfig"
 	"github.com/credcheck/credcheck/internal/cli"
+	"github.com/credcheck/credcheck/internal/server/client"
 )
 
-func remoteIssuer(*cli.Process, brokerconfig.Config, *http.Client) (broker.Issuer, error) {
-	return nil, errors.New("this build cannot use a server")
+func remoteIssuer(p *cli.Process, c brokerconfig.Config, web *http.Client) (broker.Issuer, error) {
+	remote, err := client.New(p.Env, c, web)
+	if err != nil {
+		return nil, err
+	}
+	return remote, nil
 }

@@ -19,12 +19,21 @@ import (
 
 // settingsFlags adds the flags that say who mints. Pass the result to brokerconfig.Load.
 func settingsFlags(cmd *cobra.Command) *brokerconfig.Config {
+	c := appFlags(cmd)
+	serverFlag(cmd, c)
+	return c
+}
+
+func serverFlag(cmd *cobra.Command, c *brokerconfig.Config) {
+	cmd.Flags().StringVar(&c.Server, "server", "", "`address` of a 'tokenbroker serve' (TOKENBROKER_SERVER)")
+}
+
+func appFlags(cmd *cobra.Command) *brokerconfig.Config {
 	var c brokerconfig.Config
 	f := cmd.Flags()
 	f.StringVar(&c.Host, "host", "", "GitHub `host` (default: GH_HOST, the config file, or github.com)")
 	f.StringVar(&c.AppID.Text, "app-id", "", "the App's `id` or client id (TOKENBROKER_APP_ID)")
 	f.StringVar(&c.KeyFile, "key-file", "", "the App's private key `file` (TOKENBROKER_KEY_FILE)")
-	f.StringVar(&c.Server, "server", "", "`address` of a 'tokenbroker serve' (TOKENBROKER_SERVER)")
 	return &c
 }
 
