@@ -15,12 +15,14 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/credcheck/credcheck/internal/environ"
 	"github.com/credcheck/credcheck/internal/hint"
+	"github.com/credcheck/credcheck/internal/sshconfig"
 )
 
 // gitTimeout ends a git that waits for ever, as it does on an included FIFO.
@@ -30,6 +32,7 @@ const gitTimeout = 15 * time.Second
 // shows none of them.
 type Config struct {
 	env      environ.Env
+	ssh      func() *sshconfig.Config
 	execPath string          // where git keeps its own programs
 	settings func() settings // a closure, since a key or a value may be a secret
 }
@@ -41,10 +44,11 @@ func Load(ctx context.Context, env []string, dir string) (*Config, error) {
 	if isOurs(c.env.Get("GIT_EXEC_PATH")) {
 		c.env = c.env.Without("GIT_EXEC_PATH")
 	}
+	c.ssh = sync.OnceValue(func() *sshconfig.Config { return sshconfig.Load(c.env) })
 	var list string
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		list, err = c.git(ctx, dir, "config", "--list", "--show-scope", "-z")
+		list, err = c.git(ctx, dir, "config", "--list", "--show-scope", "--show-origin", "-z")
 		return err
 	})
 	group.Go(func() (err error) {

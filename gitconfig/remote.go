@@ -50,7 +50,7 @@ func (c *Config) resolve(url string) (address, bool) {
 func (c *Config) locate(url string) address {
 	a := parseAddress(url)
 	if a.ssh {
-		a.host = c.sshHostName(a.host)
+		a.host = c.ssh().HostName(a.host)
 	}
 	switch a.host = strings.ToLower(a.host); a.host {
 	case "ssh.github.com", "www.github.com":
@@ -125,5 +125,3 @@ func isWord(s, extra string) bool {
 	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	return s != "" && strings.Trim(s, alphanumeric+extra) == ""
 }
-
-func (c *Config) sshHostName(alias string) string { return alias }

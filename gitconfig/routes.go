@@ -2,8 +2,11 @@ package gitconfig
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/shell"
 
 	"github.com/credcheck/credcheck/internal/catalog"
 )
@@ -57,11 +60,51 @@ func opensRoute(s setting) bool {
 			return true
 		}
 	}
-	return sendsHeader(s) || s.is("core", "askpass") || s.is("core", "sshcommand") ||
+	return s.is("core", "askpass") || s.is("core", "sshcommand") || s.is("http", "cookiefile") || holdsCredential(s)
+}
+
+func holdsCredential(s setting) bool {
+	return s.is("http", "extraheader") && s.value != "" ||
 		strings.HasSuffix(s.name, "token") || strings.HasSuffix(s.name, "pass") || strings.HasSuffix(s.name, "password") ||
 		parseAddress(s.subsection).hasLogin() ||
 		s.name != "proxy" && s.section != "alias" && parseAddress(s.value).hasLogin() ||
 		len(catalog.Find([]byte(s.subsection+"\n"+s.value))) > 0
+}
+
+// SecretFiles returns the user's files, outside the checkout, that a session has
+// no use for and that hold a credential for git: config files with one in them,
+// cookie files, and the files and sockets that a helper's options name.
+func (c *Config) SecretFiles() (paths []string) {
+	for _, s := range c.settings() {
+		switch file, inFile := strings.CutPrefix(s.origin, "file:"); {
+		case s.inCheckout():
+		case s.is("http", "cookiefile"):
+			paths = append(paths, s.value)
+		case inFile && holdsCredential(s):
+			paths = append(paths, file)
+		case s.is("credential", "helper"):
+			paths = append(paths, c.helperFiles(s.value)...)
+		}
+	}
+	for i, path := range paths {
+		paths[i] = c.env.Expand(path)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
+}
+
+// helperFiles reads the options of git's store and cache helpers.
+func (c *Config) helperFiles(command string) (paths []string) {
+	words, _ := shell.Fields(command, c.env.Get)
+	for i, word := range words {
+		name, value, joined := strings.Cut(word, "=")
+		if !joined && i+1 < len(words) {
+			value = words[i+1]
+		}
+		if name == "--file" || name == "--socket" {
+			paths = append(paths, value)
+		}
+	}
+	return paths
 }
 
 func sendsHeader(s setting) bool { return s.is("http", "extraheader") || s.is("http", "cookiefile") }

@@ -9,6 +9,7 @@ import (
 // name in lower case.
 type setting struct {
 	scope                     string // system, global, local, worktree, command or unknown
+	origin                    string // such as file:PATH
 	section, subsection, name string
 	value                     string
 	bare                      bool // it has no "=", which means true
@@ -26,13 +27,13 @@ func set(key, value string) setting {
 	return s
 }
 
-// parseSettings reads the output of git config --list --show-scope -z.
+// parseSettings reads the output of git config --list --show-scope --show-origin -z.
 func parseSettings(list string) settings {
 	var all settings
-	for fields := strings.Split(list, "\x00"); len(fields) >= 2; fields = fields[2:] {
-		key, value, hasValue := strings.Cut(fields[1], "\n")
+	for fields := strings.Split(list, "\x00"); len(fields) >= 3; fields = fields[3:] {
+		key, value, hasValue := strings.Cut(fields[2], "\n")
 		s := set(key, value)
-		s.scope, s.bare = fields[0], !hasValue
+		s.scope, s.origin, s.bare = fields[0], fields[1], !hasValue
 		all = append(all, s)
 	}
 	return all

@@ -14,6 +14,7 @@ func main() { cli.Main("tokenbroker", 125, newRoot) }
 
 func newRoot(p *cli.Process) *cobra.Command {
 	root := &cobra.Command{Use: "tokenbroker"}
+	root.PersistentPreRun = sweepFirst(p)
 	for _, build := range commands {
 		root.AddCommand(build(p))
 	}

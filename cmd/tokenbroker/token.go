@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/credcheck/credcheck/broker"
+	"github.com/credcheck/credcheck/gitconfig"
 	"github.com/credcheck/credcheck/internal/brokerconfig"
 	"github.com/credcheck/credcheck/internal/cli"
 )
@@ -26,25 +27,22 @@ it. To start an agent, use 'tokenbroker run', which does both.`,
 		Example: "  tokenbroker token --repo acme/web --read-only --format json",
 		Args:    cobra.NoArgs,
 	}
-	repo := cmd.Flags().String("repo", "", "the repository, as `OWNER/NAME`")
-	permissions, settings, format := addPermissionFlags(cmd), settingsFlags(cmd), cli.FormatFlag(cmd, "text", "json")
+	flags, format := addTokenFlags(cmd), cli.FormatFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		req, err := permissions.request()
+		config, err := brokerconfig.Load(p.Env, *flags.settings)
 		if err != nil {
 			return err
 		}
-		config, err := brokerconfig.Load(p.Env, *settings)
+		req, err := flags.request(cmd.Context(), p, config.Host, func() (*gitconfig.Config, error) {
+			return gitconfig.Load(cmd.Context(), p.Env.Pairs(), p.Dir)
+		})
 		if err != nil {
-			return err
-		}
-		if req.Repository, err = broker.ParseRepository(config.Host, *repo); err != nil {
 			return err
 		}
 		b, err := newBroker(p, config)
 		if err != nil {
 			return err
 		}
-		req.Origin.Who = who(p)
 		return mintAndPrint(cmd.Context(), p, b, req, *format)
 	}
 	return cmd

@@ -74,7 +74,7 @@ func (f *Folder) PutToken(repository string, token secret.Value) error {
 // Clear removes a session's files from dir, and nothing else that is there.
 func Clear(dir string) error {
 	var errs []error
-	for _, name := range []string{tokensDir, GhDir, "git", leaksDir, recordFile} {
+	for _, name := range []string{tokensDir, GhDir, GitDir, leaksDir, recordFile} {
 		errs = append(errs, os.RemoveAll(filepath.Join(dir, name)))
 	}
 	return errors.Join(errs...)

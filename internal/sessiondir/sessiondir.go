@@ -33,11 +33,19 @@ const (
 
 // Names within the folder.
 const (
+	GitDir      = "git"
 	GhDir       = "gh"
 	GhHostsFile = "gh/hosts.yml"
 	recordFile  = "grant.json"
 	tokensDir   = "tokens"
 	leaksDir    = "leaks"
+)
+
+// Beside the session ID, its launcher has the folder ID+LauncherSuffix, with a
+// copy of each token in a file whose name ends in HeldSuffix.
+const (
+	LauncherSuffix = ".launcher"
+	HeldSuffix     = ".token"
 )
 
 const maxFile = 1 << 20
@@ -84,7 +92,7 @@ func Named(env environ.Env) string {
 		return filepath.Clean(dir)
 	}
 	dir := filepath.Dir(env.Get("GH_CONFIG_DIR"))
-	if filepath.IsAbs(dir) && env.Get("GIT_EXEC_PATH") == filepath.Join(dir, "git", "exec") {
+	if filepath.IsAbs(dir) && env.Get("GIT_EXEC_PATH") == filepath.Join(dir, GitDir, "exec") {
 		return dir
 	}
 	return ""
@@ -93,10 +101,15 @@ func Named(env environ.Env) string {
 // Open reads the session that env names. Outside a session, and after its end,
 // it returns nil and no error. The methods of a nil Session find nothing.
 func Open(env environ.Env) (*Session, error) {
-	s := &Session{Dir: Named(env)}
-	if s.Dir == "" {
-		return nil, nil
+	if dir := Named(env); dir != "" {
+		return At(dir)
 	}
+	return nil, nil
+}
+
+// At is Open for the folder dir.
+func At(dir string) (*Session, error) {
+	s := &Session{Dir: dir}
 	path := filepath.Join(s.Dir, recordFile)
 	data, err := userfile.Read(path, maxFile)
 	switch {
@@ -162,7 +175,7 @@ func TokenPaths(env environ.Env) []string {
 		folders = append(folders, literal(dir))
 	}
 	for _, root := range Roots(env) {
-		patterns = append(patterns, literal(root)+"/*.json")
+		patterns = append(patterns, literal(root)+"/*"+LauncherSuffix+"/*"+HeldSuffix)
 		folders = append(folders, literal(root)+"/*")
 	}
 	for _, dir := range folders {

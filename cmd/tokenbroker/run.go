@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/credcheck/credcheck/internal/agent"
+	"github.com/credcheck/credcheck/internal/cli"
+	"github.com/credcheck/credcheck/internal/hint"
+	"github.com/credcheck/credcheck/internal/session"
+)
+
+func init() { commands = append(commands, newRunCommand, newInsideCommand) }
+
+func newRunCommand(p *cli.Process) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- CMD...",
+		Short: "Run a command with a token for one repository, and none of yours",
+		Long: `Run CMD so that git and gh use a GitHub App token for this checkout's
+repository, which cannot edit workflows. The token is renewed while CMD runs and
+revoked when it ends. Your own tokens and SSH keys are kept out; if one cannot
+be, CMD does not start.
+
+The exit status is CMD's, or 125 if the session could not start, 126 if CMD
+could not be run, and 127 if it was not found.`,
+		Example: `  tokenbroker run -- claude
+  tokenbroker run --read acme/api --isolate -- codex
+  tokenbroker run -- credcheck`,
+	}
+	cmd.Flags().SetInterspersed(false) // what follows CMD is CMD's
+	flags := addSessionFlags(cmd, "from CMD's name")
+	isolate := cmd.Flags().Bool("isolate", false, "also hide credential files, sockets and other processes (Linux, needs bubblewrap)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return hint.Wrap(errors.New("there is no command to run"), "give one after --, as in 'tokenbroker run -- claude'")
+		}
+		opts, err := flags.options(cmd.Context(), p, agent.NameFor(args[0]))
+		if err != nil {
+			return err
+		}
+		if opts.Isolate = *isolate; opts.Isolate {
+			if err := session.CheckIsolation(p.Env); err != nil {
+				return err
+			}
+		}
+		var status int
+		if opts.Program, status, err = session.FindProgram(p.Env, args); err != nil {
+			return cli.Exit(status, err)
+		}
+		s, signals, err := startSession(cmd.Context(), opts)
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		return cli.Exit(s.Run(signals))
+	}
+	return cmd
+}
+
+func newInsideCommand(p *cli.Process) *cobra.Command {
+	return &cobra.Command{
+		Use: session.InsideCommand, Hidden: true, DisableFlagParsing: true,
+		RunE: func(_ *cobra.Command, args []string) error { return cli.Exit(session.Inside(p.Env, args)) },
+	}
+}

@@ -1,0 +1,226 @@
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/credcheck/credcheck/broker"
+	"github.com/credcheck/credcheck/internal/hint"
+	"github.com/credcheck/credcheck/internal/secret"
+	"github.com/credcheck/credcheck/internal/sessiondir"
+	"github.com/credcheck/credcheck/internal/userfile"
+)
+
+// Names within an entry.
+const (
+	infoFile    = "session.json"
+	revokedFile = "revoked" // tells the launcher to mint no more
+	emptyFile   = "empty"   // what --isolate shows in place of a file
+)
+
+const (
+	entrySchema   = 1
+	idBytes       = 5
+	revokeTimeout = 8 * time.Second
+	// clockDoubt is how long after its end a token is still worth revoking.
+	clockDoubt = 5 * time.Minute
+)
+
+// An entry is the launcher's own folder, beside the session's. It keeps a copy
+// of each token, since only the token itself can ask for its revocation. Its
+// launcher holds a lock on it, which ends however the launcher does.
+type entry struct {
+	Info
+	dir  string
+	lock *os.File
+}
+
+type storedInfo struct {
+	Schema int `json:"schema"`
+	Info
+}
+
+// A held token is one that has not been revoked yet.
+type held struct {
+	sessiondir.Grant
+	Token  secret.Value  `json:"token"`
+	Origin broker.Origin `json:"origin"`
+	Ends   time.Time     `json:"ends"` // ExpiresAt by this machine's clock
+}
+
+// newEntry shows the entry under its name only once it is whole and locked.
+func newEntry(root string, info Info) (*entry, error) {
+	id := make([]byte, idBytes)
+	_, _ = rand.Read(id)
+	info.ID = hex.EncodeToString(id)
+	base := filepath.Join(root, info.ID)
+	if !info.Lease {
+		info.Folder = base
+	}
+	e := &entry{Info: info, dir: base + ".new"}
+	if err := os.MkdirAll(e.dir, 0o700); err != nil {
+		return nil, err
+	}
+	err := errors.Join(e.tryLock(), e.put(infoFile, storedInfo{entrySchema, info}))
+	if err == nil {
+		err = os.Rename(e.dir, base+sessiondir.LauncherSuffix)
+	}
+	if err != nil {
+		e.unlock()
+		return nil, errors.Join(err, os.RemoveAll(e.dir))
+	}
+	e.dir = base + sessiondir.LauncherSuffix
+	return e, nil
+}
+
+// openEntry reports false for what is not an entry that this version wrote.
+func openEntry(dir string) (*entry, bool) {
+	var stored storedInfo
+	ok := readJSON(filepath.Join(dir, infoFile), &stored) && stored.Schema == entrySchema
+	return &entry{Info: stored.Info, dir: dir}, ok
+}
+
+func readJSON(path string, v any) bool {
+	data, err := userfile.Read(path, userfile.MaxSettings)
+	return err == nil && json.Unmarshal(data, v) == nil
+}
+
+// put does not wait for the disk: after a power cut, no token matters for long.
+func (e *entry) put(name string, v any) error {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(e.dir, name)
+	if err := os.WriteFile(path+"~", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+"~", path)
+}
+
+// tryLock fails while the entry's launcher lives.
+func (e *entry) tryLock() error {
+	f, err := os.Open(e.dir)
+	if err != nil {
+		return err
+	}
+	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		return errors.Join(err, f.Close())
+	}
+	e.lock = f
+	return nil
+}
+
+func (e *entry) unlock() {
+	if e.lock != nil {
+		_ = e.lock.Close()
+		e.lock = nil
+	}
+}
+
+// revoked also holds once the entry is gone, as after the user's last logout.
+func (e *entry) revoked() bool { return e.has(revokedFile) || !e.has(infoFile) }
+
+func (e *entry) has(name string) bool {
+	_, err := os.Lstat(filepath.Join(e.dir, name))
+	return !userfile.Absent(err)
+}
+
+func (h held) file() string {
+	return strings.ReplaceAll(h.Fingerprint, "/", "_") + sessiondir.HeldSuffix
+}
+
+func (e *entry) hold(h held) error {
+	return e.put(h.file(), struct {
+		held
+		Token string `json:"token"`
+	}{h, h.Token.Reveal()})
+}
+
+// tokens returns the held tokens, oldest first.
+func (e *entry) tokens() []held {
+	var all []held
+	files, _ := os.ReadDir(e.dir)
+	for _, file := range files {
+		var h held
+		if strings.HasSuffix(file.Name(), sessiondir.HeldSuffix) && readJSON(filepath.Join(e.dir, file.Name()), &h) {
+			all = append(all, h)
+		}
+	}
+	slices.SortFunc(all, func(a, b held) int { return a.Ends.Compare(b.Ends) })
+	return all
+}
+
+// release revokes a token, unless it is long dead, and forgets it.
+func (e *entry) release(ctx context.Context, b *broker.Broker, h held) error {
+	ctx, cancel := context.WithTimeout(ctx, revokeTimeout)
+	defer cancel()
+	if time.Since(h.Ends) < clockDoubt {
+		repo, err := broker.ParseRepository(h.Host, h.Repository)
+		if err == nil {
+			err = b.Revoke(ctx, broker.NewToken(repo, h.Token.Reveal()), h.Origin)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return e.forget(h)
+}
+
+func (e *entry) forget(h held) error { return os.RemoveAll(filepath.Join(e.dir, h.file())) }
+
+// releaseAll returns how many tokens it ended, and the first failure.
+func (e *entry) releaseAll(ctx context.Context, b *broker.Broker) (int, error) {
+	tokens := e.tokens()
+	errs := make([]error, len(tokens))
+	var group sync.WaitGroup
+	for i, h := range tokens {
+		group.Go(func() { errs[i] = e.release(ctx, b, h) })
+	}
+	group.Wait()
+	errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+	if len(errs) == 0 {
+		return len(tokens), nil
+	}
+	return len(tokens) - len(errs), hint.Wrap(fmt.Errorf("session %s: %w", e.ID, errs[0]),
+		"the next tokenbroker command tries again; the token ends by itself at %s", tokens[len(tokens)-1].Ends.Local().Format("15:04"))
+}
+
+// end removes a session that has no launcher at work. The entry stays for as
+// long as it holds a token.
+func (e *entry) end(ctx context.Context, b *broker.Broker) (int, error) {
+	removed := e.removeFolder()
+	n, err := e.releaseAll(ctx, b)
+	if err == nil {
+		err = os.RemoveAll(e.dir)
+	}
+	return n, errors.Join(err, removed)
+}
+
+// removeFolder leaves a lease's folder itself, which may be mounted somewhere,
+// and spares the files of a later lease.
+func (e *entry) removeFolder() error {
+	if !e.Lease {
+		return os.RemoveAll(strings.TrimSuffix(e.dir, sessiondir.LauncherSuffix))
+	}
+	if !e.ownsFolder() {
+		return nil
+	}
+	return sessiondir.Clear(e.Folder)
+}
+
+func (e *entry) ownsFolder() bool {
+	s, _ := sessiondir.At(e.Folder)
+	return s != nil && s.ID == e.ID
+}

@@ -1,0 +1,85 @@
+package session
+
+import (
+	"bytes"
+	"encoding/base64"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/credcheck/credcheck/gitconfig"
+	"github.com/credcheck/credcheck/internal/environ"
+	"github.com/credcheck/credcheck/internal/ghapi"
+	"github.com/credcheck/credcheck/internal/guard"
+	"github.com/credcheck/credcheck/internal/sessiondir"
+	"github.com/credcheck/credcheck/internal/userfile"
+)
+
+var ghTokenVariables = []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
+
+// identityPrefixes start the names of the broker's own settings, and of the
+// variables in which a CI service gives a job the identity that a server trusts.
+var identityPrefixes = []string{
+	"TOKENBROKER_", "ACTIONS_ID_TOKEN_", "CI_JOB_JWT", "CIRCLE_OIDC_TOKEN", "BITBUCKET_STEP_OIDC_TOKEN",
+	"BUILDKITE_AGENT_ACCESS_TOKEN", "SYSTEM_OIDCREQUESTURI", "SYSTEM_ACCESSTOKEN",
+}
+
+// environment is the agent's. The preflight goes on to remove any other
+// variable in which it finds a credential for GitHub.
+func (s *Session) environment() environ.Env {
+	env, leads := s.opts.Env, s.leads()
+	env = env.Without(slices.DeleteFunc(env.Names(), func(name string) bool {
+		return !slices.Contains(ghTokenVariables, name) &&
+			!slices.ContainsFunc(identityPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) &&
+			!slices.ContainsFunc(leads, func(lead string) bool { return strings.Contains(env.Get(name), lead) })
+	})...)
+	// At level 0, bash takes itself for a remote login and reads ~/.bashrc again.
+	if level, _ := strconv.Atoi(env.Get("SHLVL")); level < 1 {
+		env = env.With("SHLVL=1")
+	}
+	return s.pointAt(guard.WithShims(env), s.entry.Folder)
+}
+
+// leads returns text that marks a variable, whatever its name, as holding the
+// App's key, the identity shown to the server, or the way to either.
+func (s *Session) leads() (leads []string) {
+	c := s.opts.Settings
+	if c.Server != "" {
+		leads = append(leads, strings.TrimPrefix(c.Server, "unix://"))
+	}
+	for _, path := range s.brokerFiles() {
+		leads = append(leads, path)
+		data, _ := userfile.Read(path, userfile.MaxSettings)
+		if len(data) > 48 {
+			longest := slices.MaxFunc(bytes.Fields(append(data, " -"...)), func(a, b []byte) int { return len(a) - len(b) })
+			leads = append(leads, string(longest), base64.StdEncoding.EncodeToString(data[:len(data)/3*3]))
+		}
+	}
+	return slices.DeleteFunc(leads, func(lead string) bool { return len(lead) < 8 })
+}
+
+// brokerFiles are those with which anyone can get a token, as absolute paths.
+func (s *Session) brokerFiles() (paths []string) {
+	for _, path := range []string{s.opts.Settings.KeyFile, s.opts.Settings.IdentityFile} {
+		if path = s.opts.Env.Expand(path); path != "" && !filepath.IsAbs(path) {
+			path = filepath.Join(s.opts.Dir, path)
+		}
+		if path != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// pointAt makes git and gh use the session's folder, which they find at dir.
+func (s *Session) pointAt(env environ.Env, dir string) environ.Env {
+	env = environ.New(gitconfig.Environ(env.Pairs(), filepath.Join(dir, sessiondir.GitDir))).With(
+		sessiondir.Variable+"="+dir,
+		"GH_CONFIG_DIR="+filepath.Join(dir, sessiondir.GhDir),
+	)
+	if s.entry.Host != ghapi.DotCom || env.Get("GH_HOST") != "" {
+		env = env.With("GH_HOST=" + s.entry.Host)
+	}
+	return env
+}

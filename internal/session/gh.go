@@ -1,0 +1,90 @@
+package session
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/credcheck/credcheck/internal/catalog"
+	"github.com/credcheck/credcheck/internal/environ"
+	"github.com/credcheck/credcheck/internal/ghapi"
+	"github.com/credcheck/credcheck/internal/secret"
+	"github.com/credcheck/credcheck/internal/sessiondir"
+	"github.com/credcheck/credcheck/internal/userfile"
+)
+
+const ghUser = "x-access-token"
+
+// ghHost is a host in gh's hosts.yml. Given less, gh would migrate the file,
+// ask for /user, get 403 and refuse to run.
+type ghHost struct {
+	User     string             `yaml:"user"`
+	Token    string             `yaml:"oauth_token"`
+	Protocol string             `yaml:"git_protocol"`
+	Users    map[string]ghLogin `yaml:"users"`
+}
+
+type ghLogin struct {
+	Token string `yaml:"oauth_token"`
+}
+
+func userGhDir(env environ.Env) string {
+	return cmp.Or(env.Get("GH_CONFIG_DIR"), filepath.Join(env.ConfigHome(), "gh"))
+}
+
+// readGh gives the top level of one of the user's gh files. One that gh could
+// not read either counts as empty.
+func readGh(env environ.Env, name string) map[string]yaml.Node {
+	var top map[string]yaml.Node
+	data, _ := userfile.ReadText(filepath.Join(userGhDir(env), name), userfile.MaxSettings)
+	if yaml.Unmarshal(data, &top) != nil {
+		return nil
+	}
+	return top
+}
+
+// writeGhConfig keeps the user's gh aliases and preferences, and notes the hosts
+// for which the keyring may hold a login of theirs.
+func (s *Session) writeGhConfig() error {
+	s.ghHosts = slices.AppendSeq([]string{s.entry.Host, ghapi.DotCom}, maps.Keys(readGh(s.opts.Env, "hosts.yml")))
+	config := map[string]any{"version": "1", "git_protocol": "https"}
+	for key, node := range readGh(s.opts.Env, "config.yml") {
+		var text string
+		var aliases map[string]string
+		switch {
+		case config[key] != nil || key == "http_unix_socket": // a proxy there may add the user's login
+		case key == "aliases" && node.Decode(&aliases) == nil:
+			maps.DeleteFunc(aliases, func(_, expansion string) bool { return holdsSecret(expansion) })
+			config[key] = aliases
+		case node.Decode(&text) == nil && text != "" && !holdsSecret(text):
+			config[key] = text
+		}
+	}
+	return s.putYAML(filepath.Join(sessiondir.GhDir, "config.yml"), config)
+}
+
+func holdsSecret(text string) bool { return len(catalog.Find([]byte(text))) > 0 }
+
+// writeGhHosts gives gh the token, which may be empty, for the session's host.
+func (s *Session) writeGhHosts(token secret.Value) error {
+	hosts := map[string]ghHost{}
+	for _, host := range s.ghHosts {
+		value := sessiondir.NoToken
+		if host == s.entry.Host && !token.IsZero() {
+			value = token.Reveal()
+		}
+		hosts[host] = ghHost{ghUser, value, "https", map[string]ghLogin{ghUser: {value}}}
+	}
+	return s.putYAML(sessiondir.GhHostsFile, hosts)
+}
+
+func (s *Session) putYAML(name string, v any) error {
+	data, err := yaml.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return s.folder.Put(name, data)
+}
