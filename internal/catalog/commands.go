@@ -49,7 +49,7 @@ type form struct {
 	toFile   string // flags that send the output to a file
 	operands operandRule
 	layout   Layout
-	within   string // the only fields that hold secrets, from the outermost in
+	within   string // the only fields that lead to secrets; all below one marked * is secret
 	stderr   bool
 }
 
@@ -58,9 +58,10 @@ type Printing struct {
 	Form     string // such as "gh auth token": words of the table, never the caller's
 	Safe     string // the command to run in its place
 	Layout   Layout
-	Within   []string // if any, only these fields of the output hold secrets
+	Within   []string // if any, only these fields lead to secrets; all below one marked * is secret
 	Selector string   // the query or template that narrows the output, if one was given
 	File     string   // where the output goes in place of stdout, if anywhere
+	Guessed  bool     // the program is not in the table, and Form leaves out its name
 	Stderr   bool     // the secret is on stderr
 }
 
@@ -75,7 +76,9 @@ func PrintsSecret(argv []string) (Printing, bool) {
 	args := commandArgs(argv[1:])
 	for _, f := range t.forms {
 		if words, ok := f.fits(args); ok {
-			return t.describe(f, strings.TrimSpace(name+" "+words), args), true
+			p := t.describe(f, strings.TrimSpace(name+" "+words), args)
+			p.Guessed = name == ""
+			return p, true
 		}
 	}
 	return Printing{}, false
@@ -87,7 +90,7 @@ func findTool(program string) (tool, string) {
 			return tools[i], name
 		}
 	}
-	return anyTool, "a program's"
+	return anyTool, ""
 }
 
 func (t tool) describe(f form, name string, args commandArgs) Printing {

@@ -6,6 +6,9 @@ const (
 	kubeFormats = "json*|yaml|kyaml|go-template*|template*|custom-columns*"
 )
 
+// KubeconfigSecrets are the fields of a kubeconfig that lead to secrets, as in Printing.Within.
+const KubeconfigSecrets = "users user token* data* client-key-data* password* auth-provider*"
+
 // anyTool holds the conventions by which an unknown CLI is judged.
 var anyTool = tool{safe: askByName, forms: []form{
 	{words: "auth token|print-token|print-access-token|get-token|show-token", except: "list|ls|revoke|delete|set"},
@@ -44,7 +47,7 @@ var tools = []tool{
 		{words: "write *secret-id|*/login|*/login/*|*/issue/*|*/decrypt/*|*/creds/*|*/sts/*|*/token/create*|*/datakey/*", layout: LayoutTable},
 		{words: "print token"},
 		{words: "token create|renew", layout: LayoutTable},
-		{words: "token lookup", unless: "-accessor", within: "data id", layout: LayoutTable},
+		{words: "token lookup", unless: "-accessor", within: "data id*", layout: LayoutTable},
 		{words: "unwrap", layout: LayoutTable},
 		{words: "login", unless: "-no-print --no-print", layout: LayoutTable},
 		{words: "operator init|generate-root|rekey", unless: "-status"},
@@ -166,7 +169,7 @@ var tools = []tool{
 		{words: "ec2 create-key-pair|get-password-data", layout: LayoutJSON},
 		{words: "cognito-idp initiate-auth|admin-initiate-auth", layout: LayoutJSON},
 		{words: "apigateway get-api-key|get-api-keys", with: "--include-value --include-values", layout: LayoutJSON},
-		{words: "lambda get-function|get-function-configuration", within: "Configuration Environment Variables", layout: LayoutJSON},
+		{words: "lambda get-function|get-function-configuration", within: "Configuration Environment Variables*", layout: LayoutJSON},
 		{words: "configure get", operands: secretOperand},
 		{words: "configure export-credentials", layout: LayoutJSON},
 	}},
@@ -215,10 +218,10 @@ var tools = []tool{
 
 	// Clusters and containers.
 	{names: "kubectl|oc|k|kubecolor", safe: "kubectl get secrets, or kubectl describe secret NAME", pick: "--template -o --output", forms: []form{
-		{words: "get " + kubeSecrets, with: "-o=" + kubeFormats + " --output=" + kubeFormats + " --template", within: "items data stringData annotations", layout: LayoutYAML},
+		{words: "get " + kubeSecrets, with: "-o=" + kubeFormats + " --output=" + kubeFormats + " --template", within: "items data* stringData* annotations*", layout: LayoutYAML},
 		{words: "create secret", with: "-o=json|yaml --output=json|yaml", layout: LayoutYAML},
 		{words: "describe secret|secrets *-token-*|*-sa-token|default-token*"},
-		{words: "config view", with: "--raw --flatten", within: "users user token client-key-data password", layout: LayoutYAML},
+		{words: "config view", with: "--raw --flatten", within: KubeconfigSecrets, layout: LayoutYAML},
 		{words: "create token"},
 		{words: "view-secret"},
 		{words: "whoami", with: "-t --show-token"},
@@ -228,14 +231,14 @@ var tools = []tool{
 	{names: "helm", safe: "helm status RELEASE", forms: []form{{words: "secrets view|decrypt|dec", layout: LayoutYAML}}},
 	{names: "argocd", safe: "argocd account get-user-info", forms: []form{{words: "account generate-token"}, {words: "admin initial-password"}}},
 	{names: "docker|podman|nerdctl", safe: "docker inspect -f '{{.State.Status}}' NAME, or docker compose config --no-interpolate", pick: "--format -f", forms: []form{
-		{words: "inspect", unless: "--type=image|network|volume", within: "Config Env", layout: LayoutJSON},
-		{words: "container|service inspect", within: "Config Spec TaskTemplate ContainerSpec Env", layout: LayoutJSON},
-		{words: "compose config|convert", unless: composeNamesOnly, toFile: "-o --output", within: "services environment", layout: LayoutYAML},
+		{words: "inspect", unless: "--type=image|network|volume", within: "Config Env*", layout: LayoutJSON},
+		{words: "container|service inspect", within: "Config Spec TaskTemplate ContainerSpec Env*", layout: LayoutJSON},
+		{words: "compose config|convert", unless: composeNamesOnly, toFile: "-o --output", within: "services environment*", layout: LayoutYAML},
 		{words: "swarm join-token|unlock-key"},
 		{words: "secret inspect", with: "--showsecret"},
 	}},
 	{names: "docker-compose|podman-compose", safe: "docker-compose config --no-interpolate", forms: []form{
-		{words: "config", unless: composeNamesOnly, toFile: "-o --output", within: "services environment", layout: LayoutYAML},
+		{words: "config", unless: composeNamesOnly, toFile: "-o --output", within: "services environment*", layout: LayoutYAML},
 	}},
 
 	// Infrastructure as code.
@@ -243,8 +246,8 @@ var tools = []tool{
 		{words: "output", operands: secretOperand},
 		{words: "output", with: "-json --json", operands: noOperand},
 		{words: "output *kubeconfig*|*kube_config*"},
-		{words: "show", with: "-json --json", within: "values outputs root_module resources resource_changes change before after variables value"},
-		{words: "state pull", within: "outputs resources instances attributes value", layout: LayoutJSON},
+		{words: "show", with: "-json --json", within: "values outputs root_module resources resource_changes change before* after* variables* value*"},
+		{words: "state pull", within: "outputs resources instances attributes* value*", layout: LayoutJSON},
 	}},
 	{names: "pulumi|esc", safe: "pulumi config, which masks secrets", forms: []form{
 		{with: "--show-secrets", layout: LayoutTable},

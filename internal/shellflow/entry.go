@@ -1,63 +1,124 @@
 package shellflow
 
 import (
-	"path/filepath"
+	"cmp"
+	"fmt"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/credcheck/credcheck/internal/catalog"
+	"github.com/credcheck/credcheck/internal/plain"
+)
+
+const (
+	maxSource = 1 << 20 // bytes in a command
+	maxDepth  = 100     // of statements, substitutions, shells and calls within each other
+
+	// An analysis has a fixed allowance of work, counted in bytes handled, so
+	// that no loop, function or expansion can make it slow.
+	maxWork  = 24 << 20
+	stepCost = 256
+	diskCost = 512
 )
 
 // Command judges a shell command whose output goes to the transcript.
-func (a Analyser) Command(source string) (denial *Denial) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
-	if err != nil {
-		return &Denial{Unreadable, "the command is not valid shell", "correct its syntax"}
-	}
-	for node := range syntax.Preorder(file) {
-		if call, ok := node.(*syntax.CallExpr); ok && denial == nil {
-			var argv []string
-			for _, word := range call.Args {
-				argv = append(argv, word.Lit())
-			}
-			denial = a.Argv(argv)
+func (a Analyser) Command(source string) *Denial {
+	return a.judge(func(sh *shell) {
+		if len(source) > maxSource {
+			sh.refuse(fmt.Sprintf("the command is over %d KiB", maxSource>>10))
 		}
-	}
-	return denial
+		sh.runSource(unmarked(source))
+	})
 }
 
 // Argv judges one program's run whose output goes to the transcript.
 func (a Analyser) Argv(argv []string) *Denial {
-	if p, ok := catalog.PrintsSecret(argv); ok && p.File == "" {
-		return &Denial{SecretCommand, "`" + p.Form + "` prints a secret", p.Safe}
+	words := make([]string, len(argv))
+	for i, arg := range argv {
+		words[i] = unmarked(arg)
 	}
-	if len(argv) == 2 && argv[0] == "cat" {
-		return a.Read(argv[1])
-	}
-	return nil
+	return a.judge(func(sh *shell) { sh.runProgram(words) })
 }
 
 // Read judges showing a file's content. A relative path is under Dir.
 func (a Analyser) Read(path string) *Denial {
-	if filepath.Base(path) == ".env" {
-		return &Denial{SecretFile, ".env holds secrets", "credcheck has NAME --from .env"}
-	}
-	return nil
+	return a.judge(func(sh *shell) {
+		for _, match := range sh.glob(a.Env.Expand(unmarked(path))) {
+			sh.print(sh.readFile(match))
+		}
+	})
 }
 
 // Search judges a search of files' content.
-func (a Analyser) Search(s Search) *Denial { return a.Read(s.Path) }
+func (a Analyser) Search(s Search) *Denial {
+	args := []string{"--hidden", "--ignore-case", "--regexp", s.Pattern}
+	if s.Glob != "" {
+		args = append(args, "--glob", s.Glob)
+	}
+	return a.Argv(append(append([]string{"rg"}, args...), "--", cmp.Or(a.Env.Expand(s.Path), ".")))
+}
 
 // Write judges making, changing or deleting a file.
 func (a Analyser) Write(path string) *Denial {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(a.Dir, path)
-	}
-	for _, protected := range a.Protected {
-		if strings.HasPrefix(path+"/", protected+"/") {
-			return &Denial{Disarm, "this changes a file of the guard", "ask the person to make this change"}
+	return a.judge(func(sh *shell) { sh.change(a.Env.Expand(unmarked(path))) })
+}
+
+// analysis is what all the shells of one judgement share.
+type analysis struct {
+	Analyser
+	taints      []*taint            // indexed by mark
+	files       map[string]*stream  // what the command itself has written, by path
+	known       []knownFile         // nil until needed, as is guarded
+	guarded     []string            // Protected, and where its links lead
+	trees       map[string][]string // the answers of secretsBelow
+	work, depth int
+}
+
+// judge runs the model. The first objection unwinds it, as a panic with a *Denial.
+func (a Analyser) judge(run func(*shell)) (denial *Denial) {
+	defer func() {
+		switch stop := recover().(type) {
+		case nil:
+		case *Denial:
+			denial = &Denial{stop.Rule, showable(stop.Reason), showable(stop.Safe)}
+		default:
+			panic(stop)
 		}
-	}
+	}()
+	sh := &shell{analysis: &analysis{Analyser: a, files: map[string]*stream{}, trees: map[string][]string{}}, dir: a.Dir}
+	sh.fd[stdout] = &stream{transcript: true}
+	sh.fd[stderr] = sh.fd[stdout]
+	run(sh)
 	return nil
+}
+
+func (a *analysis) deny(d Denial) { panic(&d) }
+
+func (a *analysis) refuse(reason string) {
+	a.deny(Denial{Unreadable, reason + ", so it cannot be checked", "split it into simpler commands, and write long text with the file tool"})
+}
+
+func (a *analysis) spend(work int) {
+	if a.work += work; a.work > maxWork {
+		a.refuse("the command expands to too much")
+	}
+}
+
+// descend counts one level of nesting, until the function that it returns is called.
+func (a *analysis) descend() func() {
+	a.spend(stepCost)
+	if a.depth++; a.depth > maxDepth {
+		a.refuse(fmt.Sprintf("the command nests more than %d levels deep", maxDepth))
+	}
+	return func() { a.depth-- }
+}
+
+// showable cleans a message that names a path or variable from the command.
+func showable(message string) string {
+	var b strings.Builder
+	from := 0
+	for _, m := range catalog.Find([]byte(message)) {
+		b.WriteString(message[from:m.Start] + "[redacted]")
+		from = m.End
+	}
+	return plain.Line(replaceMarks(b.String()+message[from:], "..."))
 }

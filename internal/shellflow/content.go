@@ -1,0 +1,158 @@
+package shellflow
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/credcheck/credcheck/internal/catalog"
+	"github.com/credcheck/credcheck/internal/plain"
+	"github.com/credcheck/credcheck/internal/userfile"
+)
+
+// maxFile is the size past which a file is judged by its name alone.
+const maxFile = 256 << 10
+
+// readFile returns a file's text as the model sees it: what this command wrote
+// there, a secret's mark, or unknown.
+func (sh *shell) readFile(name string) string {
+	if tainted(name) {
+		return name // either "no such file" quotes it, or it was a key's path
+	}
+	path := sh.abs(name)
+	if s, ok := sh.device(path); ok {
+		return s.String()
+	}
+	written := sh.files[path]
+	if written != nil && written.replaced {
+		return written.String()
+	}
+	if t := sh.secretsIn(path, name); t != nil {
+		return ended(sh.mark(t)) + written.String()
+	}
+	if written != nil {
+		return written.String()
+	}
+	return unknown
+}
+
+func (sh *shell) readFiles(names []string) string {
+	var b strings.Builder
+	for _, name := range names {
+		if name == "-" {
+			b.WriteString(sh.input())
+		} else {
+			b.WriteString(ended(sh.readFile(name)))
+		}
+	}
+	return b.String()
+}
+
+// inputs is what a filter reads: its files, or else stdin.
+func (sh *shell) inputs(names []string) string {
+	if len(names) == 0 {
+		return sh.input()
+	}
+	return sh.readFiles(names)
+}
+
+func (sh *shell) onDisk(path string) (string, bool) {
+	if !sh.local(path) || strings.HasPrefix(path, "/proc/") {
+		return "", false
+	}
+	data, err := userfile.ReadText(path, maxFile)
+	sh.spend(diskCost + len(data))
+	return unmarked(string(data)), err == nil
+}
+
+// secretsIn returns the taint of a file that the command has not written, or nil.
+func (sh *shell) secretsIn(path, shown string) *taint {
+	if strings.HasPrefix(path, "/proc/") && filepath.Base(path) == "environ" {
+		return sh.inheritedEnvironment() // never opened: it may be another process's
+	}
+	kind := sh.kindOf(path)
+	if kind.certainty == ordinary || sh.isDir(path) {
+		return nil
+	}
+	t := document(kind.denial(sh.Env.Tilde(shown)), kind.layout(path))
+	t.armour = kind.syntax == catalog.SSHKey || matchesList("*.pem *.key id_*", filepath.Base(path))
+	if kind.holds == "Kubernetes credentials" {
+		t.within = strings.Fields(catalog.KubeconfigSecrets)
+	}
+	text, readable := sh.onDisk(path)
+	found := sh.addLines(t, text, kind)
+	if kind.certainty == possible {
+		t.samples, t.open = t.samples[len(t.samples)-found:], false
+	}
+	if found == 0 && (kind.certainty == possible || kind.certainty == likely && readable) {
+		return nil
+	}
+	return t
+}
+
+// addLines gives t a file's real lines, and returns how many hold a secret.
+func (sh *shell) addLines(t *taint, text string, kind fileKind) (found int) {
+	inKey := false
+	for _, line := range lines(strings.ReplaceAll(text, "\r", "")) {
+		sh.spend(64)
+		if strings.Contains(line, "-----") {
+			inKey = strings.Contains(line, "BEGIN") && strings.Contains(line, "PRIVATE")
+		}
+		sample := sh.sampleOf(line, kind)
+		if inKey && sample == "" && !strings.Contains(line, "-----") {
+			sample = probe
+		}
+		if t.actual = append(t.actual, actualLine{line, sample}); sample != "" {
+			t.samples = append(t.samples, sample)
+			found++
+		}
+	}
+	return found
+}
+
+// sampleOf returns a line with the probe for its secret, or "" if it has none.
+func (sh *shell) sampleOf(line string, kind fileKind) string {
+	cut := strings.IndexAny(line, "=:")
+	if strings.HasPrefix(line, "//") { // .npmrc
+		cut = strings.IndexByte(line, '=')
+	}
+	words := strings.Fields(strings.Trim(line[:max(cut, 0)], `"'#{ `))
+	name, value := at(words, len(words)-1), strings.Trim(line[cut+1:], `"', `)
+	literal := value != "" && !strings.ContainsAny(value[:1], "$<{[%~") && !strings.HasPrefix(value, "ENC[") && !among(value, "true false null")
+	switch {
+	case holdsSecret(line) && (name == "" || strings.HasPrefix(value, "//")):
+		return probe
+	case holdsSecret(line), literal && sh.secretName(name):
+		return line[:cut+1] + probe
+	case kind.certainty == possible || !literal || strings.HasPrefix(strings.TrimSpace(line), "#"):
+		return ""
+	case cut < 0 && (kind.syntax == catalog.Netrc || len(lines(line)) == 1 && len(value) >= 8 && !strings.Contains(value, " ") && kind.layout("") == catalog.LayoutBare):
+		return probe
+	case kind.certainty == certain && name != "" && !catalog.SettingName(name) && len(value) >= 12:
+		return line[:cut+1] + probe
+	}
+	return ""
+}
+
+func (k fileKind) denial(name string) Denial {
+	name = strings.TrimPrefix(name, unknown+"/")
+	safe := "test -s " + plain.Shell(name) + ", or give its path to the program that needs it"
+	if k.syntax == catalog.DotEnv {
+		safe = "credcheck has NAME --from " + plain.Shell(name) + ", or cut -d= -f1 " + plain.Shell(name) + " for the names"
+	}
+	return Denial{SecretFile, name + " holds " + k.holds, safe}
+}
+
+func (k fileKind) layout(path string) catalog.Layout {
+	switch extension := filepath.Ext(path); {
+	case k.syntax == catalog.DotEnv, k.syntax == catalog.Settings, k.syntax == catalog.TOML, k.syntax == catalog.Startup,
+		among(extension, ".tfvars .toml .properties .sh .secrets"):
+		return catalog.LayoutPairs
+	case k.syntax == catalog.JSON, among(extension, ".json .tfstate"):
+		return catalog.LayoutJSON
+	case k.syntax == catalog.YAML, k.syntax == catalog.GH, among(extension, ".yaml .yml"):
+		return catalog.LayoutYAML
+	case k.syntax == catalog.Netrc:
+		return catalog.LayoutTable
+	}
+	return catalog.LayoutBare
+}

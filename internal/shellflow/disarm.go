@@ -1,0 +1,53 @@
+package shellflow
+
+import (
+	"slices"
+	"strings"
+)
+
+const askThePerson = "ask the person to make this change"
+
+// change denies writing to a protected file.
+func (sh *shell) change(name string) { sh.checkChange(name, false) }
+
+// remove also denies taking away, or locking, a folder that holds one.
+func (sh *shell) remove(name string) { sh.checkChange(name, true) }
+
+func (sh *shell) checkChange(name string, whole bool) {
+	path := sh.abs(name)
+	if name == "" || len(sh.Protected) == 0 || !sh.local(path) {
+		return
+	}
+	if sh.guarded == nil {
+		for _, protected := range sh.Protected {
+			sh.guarded = append(sh.guarded, protected, sh.resolved(protected))
+		}
+	}
+	for _, path := range []string{path, sh.resolved(path)} {
+		for _, protected := range sh.guarded {
+			if below(path, protected) || matchesAny([]string{path}, protected) || whole && below(protected, path) && sh.stat(protected) != nil {
+				sh.deny(Denial{Disarm, "changing " + sh.Env.Tilde(protected) + " could disarm the guard", askThePerson})
+			}
+		}
+	}
+}
+
+// checkDisarming denies the commands that switch the guard off without naming a file.
+func (sh *shell) checkDisarming(name string, args []string) {
+	words := parseOptions(args, "").operands
+	switch {
+	case sh.remote || slices.Contains(args, "--help"):
+	case name == "credcheck" && at(words, 0) == "guard" && at(words, 1) == "uninstall":
+		sh.deny(Denial{Disarm, "`credcheck guard uninstall` disarms the guard", askThePerson})
+	case among(name, "claude codex gemini") && containsAny(strings.Join(args, " "), "disableAllHooks hooks=false hooks.enabled=false"),
+		name == "gemini" && at(words, 0) == "hooks" && at(words, 1) == "disable":
+		sh.deny(Denial{Disarm, "this switches the client's hooks off", askThePerson})
+	}
+}
+
+// checkUnset denies hiding from the shims that an agent is at work.
+func (sh *shell) checkUnset(variable string) {
+	if among(variable, "CLAUDE_CODE_CHILD_SESSION CODEX_THREAD_ID GEMINI_CLI") {
+		sh.deny(Denial{Disarm, "without $" + variable + " the guard's shims take the agent for a person", "leave it set"})
+	}
+}

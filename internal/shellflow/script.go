@@ -1,0 +1,190 @@
+package shellflow
+
+import (
+	"slices"
+	"strings"
+)
+
+// A script follows secrets through a short program in any of the languages, by
+// what they have in common. It has one scope, and runs each statement once.
+type script struct {
+	sh *shell
+	language
+	vars map[string]string
+	argv string
+}
+
+// run returns the value of the last statement.
+func (s *script) run(code string) string {
+	return s.block(s.sh.lex(code, s.comment, !s.python))
+}
+
+func (s *script) block(ts tokens) (value string) {
+	for _, statement := range ts.split(";") {
+		if len(statement) > 0 {
+			value = s.statement(statement)
+		}
+	}
+	return value
+}
+
+func (s *script) statement(ts tokens) string {
+	defer s.sh.descend()()
+	s.sh.spend(32 * len(ts))
+	first := ts.at(0)
+	switch {
+	case first.is("import from use"):
+		if ts.has("dotenv") {
+			s.loadDotenv()
+		}
+		return ""
+	case first.is("const let var my local await return else try do then finally async"):
+		return s.statement(ts[1:])
+	case first.is("{") && !s.python:
+		if target, value, ok := ts.cut("="); ok && len(target) == 1 { // const {A, B} = object
+			object := s.expression(value)
+			for _, name := range first.inner.words() {
+				s.vars[name] = s.sh.field(object, name)
+			}
+			return ""
+		}
+		return s.block(first.inner) + s.statement(ts[1:])
+	case first.is("if elif while unless for foreach with def function except catch :"):
+		return s.compound(ts)
+	case first.is(printers) && !ts.at(1).is("( . ="):
+		value := s.expression(ts[1:])
+		if len(ts) == 1 || ts.at(1).is("for foreach") {
+			value += s.vars["$_"]
+		}
+		s.sh.print(value)
+		return ""
+	}
+	if target, value, ok := ts.cut("= += :="); ok && !target.has("=> for lambda") {
+		s.assign(target, s.expression(value), ts.has("+="))
+		return ""
+	}
+	return s.expression(ts)
+}
+
+// compound runs a statement's header, then whatever follows on its line.
+func (s *script) compound(ts tokens) string {
+	header, body, _ := ts[1:].cut(": do")
+	if i := ts.index("("); !s.python && i > 0 && i <= 3 {
+		header, body = slices.Concat(ts[1:i], ts[i].inner), ts[i+1:]
+	}
+	names, source, loops := header.cut("in of")
+	value, aliases, binds := header.cut("as")
+	switch {
+	case ts[0].is("for") && loops:
+		s.bind(names, s.iterated(source, s.python || header.has("in")))
+	case binds:
+		s.bind(aliases, s.expression(value))
+	case ts[0].is("for foreach") && header.at(0).is("my"):
+		s.bind(header[:min(2, len(header))], s.expression(after(header, 2)))
+	case !ts[0].is("def function"):
+		if target, value, ok := header.cut("= :="); ok {
+			s.assign(target, s.expression(value), false)
+		} else {
+			s.vars["$_"] = s.expression(header)
+		}
+	}
+	return s.statement(body)
+}
+
+// iterated is what a loop gets from source. If byName, a map gives its names.
+func (s *script) iterated(source tokens, byName bool) string {
+	value := s.expression(source)
+	if byName && !slices.ContainsFunc(source.words(), func(word string) bool { return among(word, "items values") }) {
+		return s.names(value)
+	}
+	return value
+}
+
+// names keeps what is not a map. A file's lines are no map, but its parsed form is.
+func (s *script) names(value string) string {
+	return s.sh.mapTaints(value, func(t *taint) string {
+		if t.environ || t.parsed {
+			return harmless
+		}
+		return s.sh.mark(t)
+	})
+}
+
+// bind gives a loop's or callback's variables their values. Of two, the first is a name.
+func (s *script) bind(names tokens, value string) {
+	words := slices.DeleteFunc(names.words(), func(word string) bool { return among(word, "const let var my") })
+	for i, name := range words {
+		if s.vars[name] = value; i == 0 && len(words) > 1 {
+			s.vars[name] = s.sh.mapTaints(value, func(t *taint) string {
+				if t.bare() {
+					return s.sh.mark(t)
+				}
+				return harmless
+			})
+		}
+	}
+}
+
+func (s *script) assign(target tokens, value string, adds bool) {
+	name := target.at(0).text
+	switch {
+	case target.has(",") || target.at(0).kind == groupToken:
+		s.bind(target, value)
+	case len(target) > 1 && among(name, "os process ENV $ENV"):
+	case len(target) > 1 || adds:
+		s.vars[name] += value
+	default:
+		s.vars[name] = value
+	}
+}
+
+func (s *script) expression(ts tokens) string {
+	defer s.sh.descend()()
+	s.sh.spend(32 * len(ts))
+	if body, loop, ok := ts.cut("for foreach"); ok { // a comprehension, or Perl's trailing loop
+		loop, _, _ = loop.cut("if")
+		if names, source, ok := loop.cut("in"); ok {
+			source, _, _ = source.cut("for")
+			s.bind(names, s.iterated(source, true))
+		} else {
+			s.vars["$_"] = s.expression(loop)
+		}
+		return s.expression(body)
+	}
+	var b strings.Builder
+	for _, part := range ts.split(", ;") {
+		b.WriteString(s.choice(part))
+	}
+	s.sh.spend(b.Len())
+	return b.String()
+}
+
+// choice drops the conditions, whose values are not shown.
+func (s *script) choice(ts tokens) (value string) {
+	if _, branches, ok := ts.cut("?"); ok && branches.has(":") && !ts.at(ts.index("?")+1).is("(") {
+		return s.expression(branches)
+	}
+	if chosen, rest, ok := ts.cut("if unless"); ok {
+		_, other, _ := rest.cut("else")
+		return s.expression(chosen) + s.expression(other)
+	}
+	if _, last, ok := ts.cut("&& and"); ok {
+		return s.expression(last)
+	}
+	for _, part := range ts.split("|| or ?? // : = =>") {
+		if result := s.operands(part); !part.has(comparisons+" in is not ! typeof defined exists keys scalar length") || part.isChain() {
+			value += result
+		}
+	}
+	return value
+}
+
+// isChain reports whether the words that look like operators are members, as in a.keys.
+func (ts tokens) isChain() bool {
+	for i, t := range ts {
+		if t.is(comparisons+" in is not ! typeof defined exists keys scalar length") && !ts.at(i-1).is(". ?.") {
+			return ts.at(0).is("<") && ts.at(2).is(">") // Perl's <FILE>
+		}
+	}
+	return true
+}

@@ -1,0 +1,246 @@
+package shellflow
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/credcheck/credcheck/internal/catalog"
+	"github.com/credcheck/credcheck/internal/environ"
+	"github.com/credcheck/credcheck/internal/sessiondir"
+)
+
+// certainty is how far a file's name can be believed.
+type certainty uint8
+
+const (
+	ordinary certainty = iota
+	possible           // secret if its content shows so, as with .bashrc
+	likely             // secret unless its content shows otherwise, as with secrets.yaml
+	certain
+)
+
+// A fileKind is what a path says about a file.
+type fileKind struct {
+	certainty certainty
+	holds     string // in words, to follow "holds"
+	syntax    catalog.Syntax
+}
+
+// Names that are too common for the audit to report, or --isolate to hide.
+const (
+	likelyFiles = "secret secrets secrets.y*ml secrets.json secrets.toml secrets.properties secrets.txt secret.txt secrets.sh .secret .secrets" +
+		" .secrets.* *.secret *.secrets credentials credentials.json credentials.y*ml credentials.csv credentials.txt credentials.toml creds.json" +
+		" *[-_]credentials.json *accessKeys.csv client_secret*.json *service[-_]account*.json serviceAccount*.json *adminsdk*.json *[-_]key.json key.json sa.json" +
+		" token .token token.txt token.json *.token *[-_]token *[-_]token.txt *[-_]password *password.txt *passwords.txt *api[-_]key *api[-_]key.txt .vault[-_]pass* vault[-_]pass*" +
+		" *.key *.pem *.p8 *.ppk *.jks *.keystore *.keytab *_rsa *_ed25519 *_ecdsa *[-_]key id_dsa kubeconfig kubeconfig.y*ml *.kubeconfig admin.conf k3s.yaml" +
+		" terraform.tfvars *secret*.tfvars .terraformrc .netrc _netrc .pgpass .git-credentials .pypirc .htpasswd .s3cfg .boto .dockercfg .sentryclirc .mylogin.cnf" +
+		" shadow wp-config.php local.settings.json key.properties keystore.properties wg[0-9].conf .Renviron"
+	notLikely     = "*pub* *cert* *chain* *crt* ca.pem ca[-_.]* *[-_]ca.pem *bundle* *csr* dhparam* server.pem client.pem root*.pem *example* *sample* *template*"
+	possibleFiles = ".*_history *.tfvars config.json config.y*ml database.yml settings.xml gradle.properties application*.properties appsettings*.json"
+
+	// What a wildcard is taken to match in a folder that cannot be listed.
+	usualFiles = "credentials id_ed25519 hosts.yml config config.json application_default_credentials.json token environ"
+)
+
+// A knownFile is one of the catalogue's that exists on this machine.
+type knownFile struct {
+	path  string
+	info  fs.FileInfo
+	place *catalog.Place
+}
+
+// kindOf judges an absolute path by its spelling, and by where it leads.
+func (sh *shell) kindOf(path string) fileKind {
+	sh.spend(4 * diskCost)
+	info := sh.stat(path)
+	if info == nil {
+		return sh.kindOfAbsent(path)
+	}
+	target := sh.resolved(path)
+	if sh.listedIn(sh.AllowFiles, path) || sh.listedIn(sh.AllowFiles, target) {
+		return fileKind{}
+	}
+	kind := sh.kindByName(path)
+	if target != path {
+		kind = surer(kind, sh.kindByName(target))
+	}
+	for _, file := range sh.knownFiles() {
+		if os.SameFile(info, file.info) {
+			kind = surer(kind, kindOfPlace(file.place))
+		}
+	}
+	return surer(kind, sh.kindInAnyHome(path))
+}
+
+func surer(a, b fileKind) fileKind {
+	if b.certainty > a.certainty {
+		return b
+	}
+	return a
+}
+
+func (sh *shell) kindOfAbsent(path string) (kind fileKind) {
+	if sh.listedIn(sh.AllowFiles, path) {
+		return kind
+	}
+	kind = surer(kindOfPlace(catalog.ProtectedFile(sh.Env, path)), sh.kindInAnyHome(path))
+	if kind = surer(kind, sh.kindByName(path)); !isPattern(path) {
+		return kind
+	}
+	dir, pattern := filepath.Split(path)
+	for _, name := range []string{strings.ReplaceAll(pattern, "*", ""), strings.ReplaceAll(pattern, "*", "x")} {
+		kind = surer(kind, sh.kindByName(dir+name))
+	}
+	if nameMatches(pattern, ".env") {
+		kind = surer(kind, sh.kindByName(dir+".env"))
+	}
+	for name := range strings.FieldsSeq(usualFiles) {
+		if nameMatches(pattern, name) {
+			kind = surer(kind, sh.kindInAnyHome(dir+name))
+		}
+	}
+	return kind
+}
+
+// kindByName does not touch the disk, and is quick enough for each file of a tree.
+func (sh *shell) kindByName(path string) fileKind {
+	dir, name := filepath.Split(path)
+	places := catalog.Places()
+	kind := fileKind{}
+	for i := range places {
+		if places[i].Names(name) {
+			kind = surer(kind, kindOfPlace(&places[i]))
+		}
+	}
+	switch {
+	case sh.listedIn(sh.Files, path):
+		return fileKind{certainty: certain, holds: "secrets, by the policy"}
+	case strings.Contains(dir, "/tokens/") && (sessiondir.HoldsToken(sh.Env, path) || strings.Contains(dir, sessiondir.Variable)),
+		name == "hosts.yml" && sessiondir.HoldsToken(sh.Env, path):
+		return fileKind{certainty: certain, holds: "the session's token"}
+	case name == "environ" && strings.HasPrefix(dir, "/proc/"):
+		return fileKind{certain, "a process's environment", catalog.DotEnv}
+	case kind.certainty == certain:
+		return kind
+	case strings.HasPrefix(path, unknown) && namesSecretFile(name),
+		matchesList(likelyFiles, name) && !matchesList(notLikely, name),
+		among(filepath.Base(dir), "secrets .secrets") && !strings.Contains(name, "."):
+		return fileKind{certainty: likely, holds: "secrets"}
+	case matchesList(possibleFiles, name), strings.HasSuffix(path, "/.git/config"), name == ".gitconfig":
+		return surer(kind, fileKind{certainty: possible, holds: "a secret"})
+	}
+	return kind
+}
+
+// kindInAnyHome knows /root/.aws/credentials and $SOMEWHERE/gh/hosts.yml by the
+// same files in this home.
+func (sh *shell) kindInAnyHome(path string) (kind fileKind) {
+	var tails []string
+	if rest, ok := strings.CutPrefix(path, unknown); ok {
+		tails = append(tails, rest, "/.config"+rest)
+	}
+	if i := strings.LastIndex(path, "/."); i >= 0 {
+		inHome := path[:i] == "/root" || path[:i] == sh.home() || among(filepath.Dir(path[:i]), "/home /Users")
+		if inHome || strings.Contains(path[i+1:], "/") {
+			tails = append(tails, path[i:])
+		}
+	}
+	for _, tail := range tails {
+		sh.spend(8 * diskCost)
+		const home = "/nonexistent"
+		if place := catalog.ProtectedFile(environ.New([]string{"HOME=" + home}), home+tail); place != nil && !place.Names(filepath.Base(tail)) {
+			kind = kindOfPlace(place)
+		}
+	}
+	return kind
+}
+
+func kindOfPlace(p *catalog.Place) fileKind {
+	switch {
+	case p == nil:
+		return fileKind{}
+	case p.Use&catalog.Protected == 0:
+		return fileKind{possible, "a secret", p.Syntax}
+	}
+	return fileKind{certain, p.Name, p.Syntax}
+}
+
+// namesSecretFile reports whether a variable of this name holds a secret file's path.
+func namesSecretFile(variable string) bool {
+	for _, suffix := range []string{"_FILE", "_PATH"} {
+		if name, ok := strings.CutSuffix(variable, suffix); ok {
+			return catalog.SecretName(name) || among(name, "ENV DOTENV")
+		}
+	}
+	return among(variable, "KUBECONFIG GOOGLE_APPLICATION_CREDENTIALS PGPASSFILE NETRC")
+}
+
+func (sh *shell) knownFiles() []knownFile {
+	if sh.known != nil {
+		return sh.known
+	}
+	sh.known = []knownFile{}
+	places := catalog.Places()
+	for i := range places {
+		for _, path := range places[i].Paths(sh.Env) {
+			if info := sh.stat(path); info != nil && info.Mode().IsRegular() {
+				sh.known = append(sh.known, knownFile{path, info, &places[i]})
+			}
+		}
+	}
+	return sh.known
+}
+
+// listedIn matches a path against the operator's globs.
+func (a *analysis) listedIn(globs []string, path string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		glob = strings.TrimSuffix(strings.TrimSuffix(a.Env.Expand(glob), "/**"), "/")
+		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "**/"), "./")
+		parts := strings.Split(path, "/")
+		n := strings.Count(glob, "/") + 1
+		a.spend(len(path) * n)
+		for i := 0; i+n <= len(parts); i++ {
+			if matchesAny([]string{glob}, strings.Join(parts[i:i+n], "/")) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func matchesList(globs, name string) bool { return matchesAny(strings.Fields(globs), name) }
+
+// matters reports whether a word, one of many, may name a file that must not be
+// shown or changed.
+func (sh *shell) matters(word string) bool {
+	sh.spend(diskCost)
+	path := sh.abs(word)
+	return sh.files[path] != nil || sh.kindByName(path).certainty > possible || strings.Contains(word, "/.") ||
+		slices.ContainsFunc(sh.Protected, func(protected string) bool { return below(path, protected) })
+}
+
+// secretsBelow returns the files in a tree that may hold secrets.
+func (sh *shell) secretsBelow(dir string) (paths []string) {
+	if !sh.isDir(dir) {
+		return nil
+	}
+	if found, ok := sh.trees[dir]; ok {
+		return found
+	}
+	sh.walk(dir, func(path string, entry fs.DirEntry) {
+		if !entry.IsDir() && sh.kindByName(path).certainty > possible {
+			paths = append(paths, path)
+		}
+	})
+	target := sh.resolved(dir)
+	for _, file := range sh.knownFiles() {
+		if below(file.path, dir) || below(sh.resolved(file.path), target) {
+			paths = append(paths, file.path)
+		}
+	}
+	sh.trees[dir] = paths
+	return paths
+}

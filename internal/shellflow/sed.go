@@ -1,0 +1,145 @@
+package shellflow
+
+import (
+	"slices"
+	"strings"
+)
+
+// A sedCommand is one of s, d and p, with its address.
+type sedCommand struct {
+	verb     byte
+	address  *matcher
+	negated  bool
+	some     bool // it applies to some lines, and which is not known
+	find     *matcher
+	with     string
+	modifier string
+}
+
+func (sh *shell) sed(args []string) {
+	inPlace := false
+	var rest []string
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "-i") || strings.HasPrefix(arg, "--in-place") || among(arg, "-Ei -ri -ni") {
+			inPlace = true
+		} else if arg != "" || at(args, i-1) != "-i" {
+			rest = append(rest, arg)
+		}
+	}
+	o := parseOptions(rest, "-e --expression -f --file")
+	scripts, files := o.program("-e --expression -f --file")
+	script := strings.Join(scripts, "\n")
+	if !inPlace {
+		sh.print(sh.edited(sh.inputs(files), script, !o.has("-E -r --regexp-extended"), o.has("-n --quiet --silent")))
+		return
+	}
+	for _, file := range files {
+		sh.write(sh.create(file, true), sh.blurred(script))
+	}
+}
+
+// edited returns what a sed script makes of text.
+func (sh *shell) edited(text, script string, basic, quiet bool) string {
+	if tainted(script) {
+		return text + sh.blurred(script)
+	}
+	if !tainted(text) && !known(text) {
+		return text
+	}
+	commands, ok := sh.parseSed(script, basic)
+	if !ok {
+		return text
+	}
+	var picked string
+	for _, c := range commands {
+		for _, re := range []*matcher{c.address, c.find} {
+			if re != nil && (quiet || c.negated) {
+				var more string
+				text, more = sh.expecting(text, re)
+				picked += more
+			}
+		}
+	}
+	return picked + sh.mapLines(text, func(line string) string { return sh.sedLine(commands, line, quiet) })
+}
+
+func (sh *shell) sedLine(commands []sedCommand, line string, quiet bool) (printed string) {
+	for _, c := range commands {
+		sh.spend(16 + len(line))
+		switch {
+		case c.some && c.verb != 'p', !c.some && c.address != nil && sh.matches(c.address, line) == c.negated:
+			if c.some && strings.Contains(c.modifier, "p") {
+				printed += line
+			}
+		case c.verb == 'd':
+			return printed
+		case c.verb == 'p':
+			printed += line
+		case sh.matches(c.find, line):
+			if line = sh.replace(c.find, line, c.with, strings.Contains(c.modifier, "g")); strings.Contains(c.modifier, "p") {
+				printed += line
+			}
+		}
+	}
+	if quiet {
+		return printed
+	}
+	return printed + line
+}
+
+// parseSed fails for a script with any other command.
+func (sh *shell) parseSed(script string, basic bool) (commands []sedCommand, ok bool) {
+	for {
+		if script = strings.TrimLeft(script, "; \n\t"); script == "" {
+			return commands, true
+		}
+		var c sedCommand
+		if script[0] == '/' {
+			var expr string
+			expr, script = delimited(script[1:], '/')
+			if c.address = sh.compile(goSyntax(expr, basic)); c.address == nil {
+				return nil, false
+			}
+		}
+		rest := strings.TrimLeft(script, "0123456789,$+~")
+		c.some = len(rest) < len(script)
+		script, c.negated = strings.CutPrefix(strings.TrimSpace(rest), "!")
+		if script == "" || !slices.Contains([]byte("sdp"), script[0]) {
+			return nil, false
+		}
+		if c.verb, script = script[0], script[1:]; c.verb == 's' {
+			if script = sh.parseSubstitution(&c, script, basic); c.find == nil {
+				return nil, false
+			}
+		}
+		commands = append(commands, c)
+	}
+}
+
+func (sh *shell) parseSubstitution(c *sedCommand, script string, basic bool) (rest string) {
+	if script == "" {
+		return ""
+	}
+	expr, rest := delimited(script[1:], script[0])
+	with, rest := delimited(rest, script[0])
+	c.modifier = rest[:len(rest)-len(strings.TrimLeft(rest, "gpiI"))]
+	if expr = goSyntax(expr, basic); strings.ContainsAny(c.modifier, "iI") {
+		expr = "(?i)" + expr
+	}
+	c.find = sh.compile(expr)
+	c.with = strings.NewReplacer("&", "${0}", `\1`, "${1}", `\2`, "${2}", `\3`, "${3}", `\4`, "${4}", "$1", "${1}", "$2", "${2}").Replace(with)
+	return rest[len(c.modifier):]
+}
+
+// delimited cuts text at the first end that has no backslash before it.
+func delimited(text string, end byte) (before, rest string) {
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case end:
+			return text[:i], text[i+1:]
+		case '\\':
+			i++
+		}
+	}
+	return text, ""
+}

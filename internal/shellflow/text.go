@@ -1,0 +1,146 @@
+package shellflow
+
+import (
+	"iter"
+	"strings"
+	"unicode/utf8"
+)
+
+// Every value in the model (a word, a variable, a pipe, a file) is a string in
+// which private-use characters stand for the parts that are not known. So a
+// secret keeps its identity through quoting, joining, splitting and being
+// parsed again by a nested shell, with no code for any of those.
+const (
+	unknown  = "\U000F0000" // what some program printed
+	harmless = "\U000F0001" // a name, a count or a yes or no, made from a secret
+
+	firstMark  = 0xF0000
+	firstTaint = 0xF0002 // from here on, an index into analysis.taints
+	lastMark   = 0xFFFFD
+)
+
+func isMark(r rune) bool { return r >= firstMark && r <= lastMark }
+
+// known reports whether text is literal throughout.
+func known(text string) bool {
+	return strings.IndexByte(text, unknown[0]) < 0 || !strings.ContainsFunc(text, isMark)
+}
+
+func tainted(text string) bool {
+	return !known(text) && strings.ContainsFunc(text, func(r rune) bool { return isMark(r) && r >= firstTaint })
+}
+
+// unmarked keeps text from outside from posing as a mark.
+func unmarked(text string) string { return replaceMarks(text, "\uFFFD") }
+
+func replaceMarks(text, with string) string {
+	if known(text) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range text {
+		if isMark(r) {
+			b.WriteString(with)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// blurred is what is left of text after a change that the model does not
+// follow: its secrets, in no known form.
+func (a *analysis) blurred(text string) string {
+	return a.mapTaints(text, func(t *taint) string { return a.mark(&taint{origin: t.origin}) })
+}
+
+// mark returns the text that stands for t.
+func (a *analysis) mark(t *taint) string {
+	a.spend(2 * stepCost) // which also keeps the marks within their range
+	a.taints = append(a.taints, t)
+	return string(rune(firstTaint + len(a.taints) - 1))
+}
+
+// taintsIn yields each distinct secret in text.
+func (a *analysis) taintsIn(text string) iter.Seq[*taint] {
+	return func(yield func(*taint) bool) {
+		a.spend(len(text))
+		if known(text) {
+			return
+		}
+		seen := map[rune]bool{}
+		for _, r := range text {
+			// An escape such as $'\U000F0005' can spell a mark that was never made.
+			if i := int(r - firstTaint); i >= 0 && i < len(a.taints) && !seen[r] {
+				if seen[r] = true; !yield(a.taints[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// mapTaints joins what change makes of each secret in text. The rest of the
+// text is forgotten.
+func (a *analysis) mapTaints(text string, change func(*taint) string) string {
+	var b strings.Builder
+	for t := range a.taintsIn(text) {
+		b.WriteString(change(t))
+	}
+	switch {
+	case b.Len() > 0:
+		return b.String()
+	case strings.Contains(text, unknown):
+		return unknown
+	}
+	return harmless
+}
+
+// replaceTaints changes each secret in text, and keeps what is around it.
+func (a *analysis) replaceTaints(text string, change func(*taint) *taint) string {
+	return strings.Map(func(r rune) rune {
+		if i := int(r - firstTaint); i >= 0 && i < len(a.taints) {
+			r, _ = utf8.DecodeRuneInString(a.mark(change(a.taints[i])))
+		}
+		return r
+	}, text)
+}
+
+func lines(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == 0 })
+}
+
+// among reports whether word is in a list of words that spaces separate.
+func among(word, list string) bool {
+	for item := range strings.FieldsSeq(list) {
+		if item == word {
+			return true
+		}
+	}
+	return false
+}
+
+// containsAny reports whether text holds one of a list of parts that spaces separate.
+func containsAny(text, list string) bool {
+	for item := range strings.FieldsSeq(list) {
+		if strings.Contains(text, item) {
+			return true
+		}
+	}
+	return false
+}
+
+func isNameChar(r rune) bool {
+	return r == '_' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
+}
+
+// at returns list[i], or "" past either end.
+func at(list []string, i int) string {
+	if i < 0 || i >= len(list) {
+		return ""
+	}
+	return list[i]
+}
+
+// after returns list without its first n items.
+func after[T any](list []T, n int) []T { return list[min(n, len(list)):] }

@@ -1,0 +1,256 @@
+package shellflow
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/credcheck/credcheck/internal/catalog"
+	"github.com/credcheck/credcheck/internal/sessiondir"
+)
+
+// lookup finds a variable that the command itself has set.
+func (sh *shell) lookup(name string) ([]string, bool) {
+	for s := sh; s != nil; s = s.parent {
+		if values, ok := s.vars[name]; ok {
+			return values, true
+		}
+	}
+	return nil, false
+}
+
+func (sh *shell) set(name string, values ...string) {
+	if sh.vars == nil {
+		sh.vars = map[string][]string{}
+	}
+	sh.vars[name] = values
+}
+
+// assign is set for NAME=value. What an unknown program gives to a variable
+// with a secret's name is taken for a secret.
+func (sh *shell) assign(name, value string) {
+	if value == unknown && name != "KEY" && sh.secretName(name) {
+		value = sh.secretVariable(name)
+	}
+	if old, _ := sh.lookup(name); sh.optional && !tainted(value) && tainted(at(old, 0)) {
+		return
+	}
+	sh.set(name, value)
+}
+
+// assignWord takes NAME=value as env and export do, or the text of a .env file.
+func (sh *shell) assignWord(word string) {
+	if name, value, ok := strings.Cut(word, "="); ok && known(name) {
+		sh.assign(name, value)
+	} else {
+		sh.load(word)
+	}
+}
+
+// load notes that the secrets in text have become variables.
+func (sh *shell) load(text string) {
+	for t := range sh.taintsIn(text) {
+		sh.loaded = &t.origin
+		for _, line := range t.actual {
+			name, _, _ := strings.Cut(strings.TrimPrefix(line.text, "export "), "=")
+			if name = strings.TrimSpace(name); line.sample != "" {
+				sh.set(name, sh.secretVariable(name))
+			} else if syntax.ValidName(name) {
+				sh.set(name, harmless)
+			}
+		}
+	}
+}
+
+// variable returns the value of $name.
+func (sh *shell) variable(name string) string {
+	if values, ok := sh.lookup(name); ok {
+		return at(values, 0)
+	}
+	if n, err := strconv.Atoi(name); err == nil && n > 0 {
+		return at(sh.args, n-1)
+	}
+	switch {
+	case !known(name):
+		return sh.mark(&taint{origin: Denial{SecretVariable, "a variable chosen by a computed name may hold a secret", "credcheck has NAME"}})
+	case name == "PWD":
+		return sh.dir
+	case name == "HOME":
+		return sh.home()
+	case !syntax.ValidName(name): // $?, $$ and the like
+		return harmless
+	}
+	return sh.inherited(name)
+}
+
+func (sh *shell) inherited(name string) string {
+	value, isSet := sh.Env.Lookup(name)
+	if sh.remote || sh.cleared {
+		value, isSet = "", false
+	}
+	switch {
+	case sh.cleared && sh.loaded == nil:
+		return unknown
+	case sh.secretEntry(name, value):
+		return sh.secretVariable(name)
+	case isSet:
+		return unmarked(value)
+	case namesSecretFile(name), name == sessiondir.Variable:
+		return unknown + "/" + name
+	case sh.loaded != nil && name == strings.ToUpper(name) && !catalog.SettingName(name) && !among(name, shellsOwn) && !matchesAny(sh.AllowVariables, name):
+		why := "$" + name + " may have been loaded with the secrets (" + sh.loaded.Reason + ")"
+		return sh.mark(&taint{origin: Denial{SecretVariable, why, "credcheck has " + name}})
+	}
+	return unknown
+}
+
+const shellsOwn = "RANDOM LINENO UID EUID PPID IFS REPLY PIPESTATUS OSTYPE BASH BASH_REMATCH FUNCNAME OPTARG OPTIND EPOCHSECONDS COLUMNS LINES"
+
+func (sh *shell) home() string { return cmp.Or(sh.Env.Home(), "/root") }
+
+func (sh *shell) secretVariable(name string) string {
+	return sh.mark(&taint{origin: Denial{SecretVariable, "$" + name + " holds a secret", "credcheck has " + name}, samples: []string{sampleValue(name)}})
+}
+
+func (a *analysis) secretName(name string) bool {
+	const longestName = 200
+	return len(name) <= longestName && (catalog.SecretName(name) || matchesAny(a.Variables, name)) && !matchesAny(a.AllowVariables, name)
+}
+
+// secretEntry judges a variable by its name and by its real value.
+func (a *analysis) secretEntry(name, value string) bool {
+	return a.secretName(name) || holdsSecret(value) && !matchesAny(a.AllowVariables, name)
+}
+
+// holdsSecret looks in real text for a known format, or a URL with a password.
+func holdsSecret(text string) bool {
+	if strings.HasPrefix(text, "/") && !strings.ContainsAny(text, "=\n") {
+		return false // a path, which is most of what commands expand
+	}
+	for word := range strings.FieldsSeq(text) {
+		if _, rest, ok := strings.Cut(word, "://"); ok && strings.Contains(rest, "@") {
+			if u, err := url.Parse("x://" + strings.Trim(rest, `"',`)); err == nil {
+				if password, _ := u.User.Password(); password != "" && password[0] != '$' {
+					return true
+				}
+			}
+		}
+	}
+	return len(text) >= 16 && len(catalog.Find([]byte(text))) > 0
+}
+
+func matchesAny(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		matched, _ := path.Match(glob, name)
+		return matched
+	})
+}
+
+// environment returns what env prints. Secrets are assumed to be there even if
+// Env has none, since the agent's shell may read start-up files.
+func (sh *shell) environment() string {
+	var out strings.Builder
+	if !sh.cleared || sh.loaded != nil {
+		out.WriteString(sh.mark(sh.inheritedEnvironment()) + "\n")
+	}
+	for s := sh; s != nil; s = s.parent {
+		for _, name := range slices.Sorted(maps.Keys(s.vars)) {
+			sh.spend(stepCost)
+			if value := sh.variable(name); tainted(value) {
+				out.WriteString(name + "=" + value + "\n")
+			}
+		}
+	}
+	return out.String()
+}
+
+func (sh *shell) inheritedEnvironment() *taint {
+	t := document(Denial{SecretVariable, "the environment holds secrets", "credcheck has NAME, or compgen -e for the names"}, catalog.LayoutPairs)
+	if t.environ = true; sh.remote || sh.cleared {
+		return t
+	}
+	for _, name := range sh.Env.Names() {
+		value := sh.Env.Get(name)
+		sh.spend(stepCost + len(value))
+		line := actualLine{text: name + "=" + value}
+		if sh.secretEntry(name, value) {
+			line.sample = t.sampleFor(name)
+			t.samples = append(t.samples, line.sample)
+		}
+		t.actual = append(t.actual, line)
+	}
+	return t
+}
+
+func (sh *shell) runAssign(as *syntax.Assign) {
+	name := as.Name.Value
+	old, _ := sh.lookup(name)
+	values := []string{sh.text(as.Value)}
+	if as.Array != nil {
+		values = nil
+		for _, elem := range as.Array.Elems {
+			if elem.Value != nil {
+				values = append(values, sh.fields([]*syntax.Word{elem.Value})...)
+			}
+		}
+	}
+	sh.traced(values)
+	switch {
+	case as.Index != nil || as.Array != nil && as.Append:
+		sh.spend(16 * len(old))
+		sh.set(name, slices.Concat(old, values)...)
+	case as.Array != nil:
+		sh.set(name, values...)
+	case as.Append:
+		sh.spend(len(at(old, 0)))
+		sh.set(name, sh.variable(name)+values[0])
+	default:
+		sh.assign(name, values[0])
+	}
+}
+
+// declare runs export, declare, local and their kin, as the parser gives them.
+func (sh *shell) declare(d *syntax.DeclClause) {
+	var words []string
+	assigned := false
+	for _, as := range slices.Concat(d.Assigns, d.Args) {
+		switch {
+		case as.Name == nil:
+			words = append(words, sh.fields([]*syntax.Word{as.Value})...)
+		case as.Naked:
+			words = append(words, as.Name.Value)
+		case slices.Contains(words, "-n") && d.Variant.Value != "export": // a reference
+			sh.set(as.Name.Value, sh.variable(sh.text(as.Value)))
+			assigned = true
+		default:
+			sh.runAssign(as)
+			assigned = true
+		}
+	}
+	if sh.traced(words); !assigned || len(parseOptions(words, "").operands) > 0 {
+		sh.declareWords(d.Variant.Value, words)
+	}
+}
+
+func (sh *shell) declareWords(builtin string, args []string) {
+	o := parseOptions(args, "")
+	switch {
+	case o.has("-f -F"):
+	case len(o.operands) == 0 && builtin != "local" && builtin != "readonly" && !o.has("-a -A -r -i"):
+		sh.print(sh.environment())
+	case o.has("-p"):
+		for _, name := range o.operands {
+			sh.print(name + "=" + sh.variable(name))
+		}
+	default:
+		for _, word := range o.operands {
+			sh.assignWord(word)
+		}
+	}
+}
