@@ -63,15 +63,18 @@ func (h *Host) gitAccess(req *http.Request, level Role) (*gitAccess, int) {
 
 // hookVars tells pre-receive.sh who is pushing, and to what.
 func hookVars(t *token, r *repo) []string {
-	pusher, rules := "a Personal Access Token", strings.Join(r.Rules, " ")
+	pusher, right := "a Personal Access Token", "`workflow` scope"
 	if t != nil && t.App != nil {
-		pusher = "a GitHub App"
+		pusher, right = "a GitHub App", "`workflows` permission"
+	} else if t != nil && t.Kind == OAuth {
+		pusher = "an OAuth App"
 	}
+	rules := strings.Join(r.Rules, " ")
 	if r.Protected {
 		rules += " protected"
 	}
 	return []string{
-		"PUSHER=" + pusher, "MAY_EDIT_WORKFLOWS=" + strconv.FormatBool(t.can(r, "workflows", Write)),
+		"PUSHER=" + pusher, "RIGHT=" + right, "MAY_EDIT_WORKFLOWS=" + strconv.FormatBool(t.can(r, "workflows", Write)),
 		"DEFAULT_BRANCH=" + r.DefaultBranch, "RULES=" + rules,
 	}
 }

@@ -17,13 +17,13 @@ type Host struct {
 	rest, web http.Handler
 
 	accounts map[string]*account // by lower-case login
-	repos    []*repo
-	byName   map[string]*repo // by lower-case OWNER/NAME, old names too
+	repos    []*repo             // by name, as GitHub lists them
+	byName   map[string]*repo    // by lower-case OWNER/NAME, old names too
 	tokens   map[string]*token
 	minted   []*token
 	apps     []*App
 	used     map[string]int // REST requests by each caller, for the rate limit
-	busy     map[string]int // REST requests in flight for each token
+	busy     map[string]int // REST requests in flight for each caller
 
 	browser   *account             // who is signed in
 	manifests map[string]*manifest // by code
@@ -122,10 +122,11 @@ func (s *Server) enter(r *http.Request, token string) (leave func()) {
 	if !api || h.tokens[token] == nil {
 		return func() {}
 	}
-	h.busy[token]++
+	caller := h.tokens[token].quotaKey()
+	h.busy[caller]++
 	return func() {
 		defer s.lock()()
-		h.busy[token]--
+		h.busy[caller]--
 	}
 }
 

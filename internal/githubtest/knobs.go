@@ -27,9 +27,9 @@ type Knobs struct {
 	WiderPermissions Permissions
 	WiderRepos       []string
 
-	// RateLimit is how many REST requests each token or App may make from now
-	// on; zero is no limit. Later ones get 403 with x-ratelimit-remaining: 0 or,
-	// if RetryAfter is set, 429 with that header.
+	// RateLimit is how many REST requests each user, installation or App may make
+	// from now on, over all of their tokens; zero is no limit. Later ones get 403
+	// with x-ratelimit-remaining: 0 or, if RetryAfter is set, 429 with that header.
 	RateLimit  int
 	RetryAfter time.Duration
 

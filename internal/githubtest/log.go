@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Request is one request that reached the fake, for any host.
@@ -23,14 +24,21 @@ func (r Request) String() string {
 	return r.Method + " " + r.Host + r.Path + " " + itoa(r.Status)
 }
 
+// requestLog has a lock of its own, since a handler may answer under the server's.
 type requestLog struct {
+	mu       sync.Mutex
 	requests []*Request
 	rounds   int // the longest chain of requests that has been answered
 }
 
+func (l *requestLog) lock() (unlock func()) {
+	l.mu.Lock()
+	return l.mu.Unlock
+}
+
 // Requests returns the log, in order of arrival.
 func (s *Server) Requests() []Request {
-	defer s.lock()()
+	defer s.log.lock()()
 	requests := make([]Request, len(s.log.requests))
 	for i, r := range s.log.requests {
 		requests[i] = *r
@@ -46,14 +54,14 @@ func (s *Server) Saw(token string) bool {
 // RoundTrips is the longest chain of logged requests in which each arrived after
 // the one before was answered. Set a Delay, so that requests sent side by side overlap.
 func (s *Server) RoundTrips() int {
-	defer s.lock()()
+	defer s.log.lock()()
 	return s.log.rounds
 }
 
 // ClearLog forgets the requests so far.
 func (s *Server) ClearLog() {
-	defer s.lock()()
-	s.log = requestLog{}
+	defer s.log.lock()()
+	s.log.requests, s.log.rounds = nil, 0
 }
 
 // record logs r, and returns a writer that logs the status before the client can see it.
@@ -62,7 +70,7 @@ func (s *Server) record(w http.ResponseWriter, r *http.Request, body []byte) htt
 	if strings.Contains(r.Header.Get("Content-Type"), "json") {
 		entry.Body = string(body)
 	}
-	defer s.lock()()
+	defer s.log.lock()()
 	s.log.requests = append(s.log.requests, entry)
 	return &recorder{ResponseWriter: w, server: s, entry: entry, round: s.log.rounds + 1}
 }
@@ -77,7 +85,7 @@ type recorder struct {
 
 func (r *recorder) WriteHeader(status int) {
 	r.answered = true
-	unlock := r.server.lock()
+	unlock := r.server.log.lock()
 	r.entry.Status = status
 	r.server.log.rounds = max(r.server.log.rounds, r.round)
 	unlock()

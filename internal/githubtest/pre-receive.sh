@@ -1,6 +1,6 @@
 #!/bin/sh
-# Refuses what GitHub refuses. The fake sets PUSHER, MAY_EDIT_WORKFLOWS,
-# DEFAULT_BRANCH and RULES for each push.
+# Refuses what GitHub refuses. The fake sets PUSHER, RIGHT,
+# MAY_EDIT_WORKFLOWS, DEFAULT_BRANCH and RULES for each push.
 
 refuse() {
 	echo "error: $1" >&2
@@ -11,7 +11,7 @@ absent() { [ -z "$(echo "$1" | tr -d 0)" ]; }
 while read -r old new ref; do
 	if ! absent "$new" && [ "$MAY_EDIT_WORKFLOWS" != true ]; then
 		file=$(git log --format= --name-only --no-renames -c "$new" --not --all -- .github/workflows | head -n 1)
-		[ -z "$file" ] || refuse "refusing to allow $PUSHER to create or update workflow \`$file\` without \`workflows\` permission"
+		[ -z "$file" ] || refuse "refusing to allow $PUSHER to create or update workflow \`$file\` without $RIGHT"
 	fi
 
 	[ "$ref" = "refs/heads/$DEFAULT_BRANCH" ] || continue

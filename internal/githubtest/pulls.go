@@ -1,7 +1,6 @@
 package githubtest
 
 import (
-	"encoding/json"
 	"net/http"
 	"strings"
 )
@@ -41,7 +40,10 @@ func (c *call) pulls(r *repo) reply {
 
 func (c *call) openPull(r *repo) reply {
 	var asked struct{ Title, Head, Base string }
-	if json.NewDecoder(c.Body).Decode(&asked) != nil || asked.Title == "" || asked.Head == "" || asked.Base == "" {
+	if refusal := c.decode(&asked); refusal != nil {
+		return *refusal
+	}
+	if asked.Title == "" || asked.Head == "" || asked.Base == "" {
 		return refuse(http.StatusUnprocessableEntity, "Validation Failed")
 	}
 	p := r.open(pull{title: asked.Title, head: asked.Head, base: asked.Base, author: c.token.actor()})
@@ -58,8 +60,8 @@ func (c *call) graphQL() reply {
 			Input                          struct{ RepositoryID, Title, HeadRefName, BaseRefName string }
 		}
 	}
-	if json.NewDecoder(c.Body).Decode(&asked) != nil {
-		return refuse(http.StatusBadRequest, "Problems parsing JSON")
+	if refusal := c.decode(&asked); refusal != nil {
+		return *refusal
 	}
 	v, is := asked.Variables, func(name string) bool { return strings.Contains(asked.Query, name) }
 	if is("{viewer{login}}") {

@@ -2,7 +2,9 @@ package githubtest
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -98,6 +100,9 @@ func (c *call) run(who caller, answer func(*call) reply) reply {
 	if c.UserAgent() == "" {
 		return refuse(http.StatusForbidden, "Request forbidden by administrative rules. Please make sure your request has a User-Agent header")
 	}
+	if version := c.Header.Get("X-GitHub-Api-Version"); version != "" && version != "2022-11-28" && version != "2026-03-10" {
+		return refuse(http.StatusBadRequest, "The version you specified in the \"X-GitHub-API-Version\" request header is not a supported version.")
+	}
 	if refusal := c.identify(who); refusal != nil {
 		return *refusal
 	}
@@ -132,6 +137,20 @@ func (c *call) identify(who caller) *reply {
 		c.header.Set("GitHub-Authentication-Token-Expiration", expiration(t))
 	}
 	return nil
+}
+
+// decode reads the request's body, which may be empty, into the struct at v.
+func (c *call) decode(v any) *reply {
+	var mismatch *json.UnmarshalTypeError
+	switch err := json.NewDecoder(c.Body).Decode(v); {
+	case err == nil || errors.Is(err, io.EOF):
+		return nil
+	case !errors.As(err, &mismatch):
+		return new(refuse(http.StatusBadRequest, "Problems parsing JSON"))
+	case mismatch.Field == "":
+		return new(refuse(http.StatusBadRequest, "Body should be a JSON object"))
+	}
+	return new(refuse(http.StatusUnprocessableEntity, "Invalid request."))
 }
 
 // expiration writes the header in both of GitHub's forms.

@@ -3,7 +3,6 @@ package githubtest
 import (
 	"encoding/json"
 	"errors"
-	"io"
 	"maps"
 	"net/http"
 	"strings"
@@ -92,8 +91,8 @@ func (c *call) mint() reply {
 		return refuse(http.StatusForbidden, "This installation has been suspended")
 	}
 	var asked mintRequest
-	if err := json.NewDecoder(c.Body).Decode(&asked); err != nil && !errors.Is(err, io.EOF) {
-		return refuse(http.StatusBadRequest, "Problems parsing JSON")
+	if refusal := c.decode(&asked); refusal != nil {
+		return *refusal
 	}
 	for name := range asked.Permissions {
 		if level := asked.Permissions.role(name); level == 0 {

@@ -10,6 +10,9 @@ import (
 // onRepo guards a route that needs a permission on the repository in its path.
 func onRepo(permission string, level Role, answer func(*call, *repo) reply) func(*call) reply {
 	return func(c *call) reply {
+		if c.token != nil && !c.token.Kind.scoped() { // it describes the route, not the token
+			c.header.Set("X-Accepted-GitHub-Permissions", permission+"="+levels[level-1])
+		}
 		switch r := c.namedRepo(); {
 		case r != nil && !r.Public && c.token != nil && slices.Contains(c.token.NeedsSSO, r.owner.Login):
 			c.header.Set("X-GitHub-SSO", "required; url="+c.host.url()+"/orgs/"+r.owner.Login+"/sso")
@@ -54,7 +57,12 @@ func (c *call) repository(r *repo) reply {
 	check(json.Unmarshal(c.repoJSON(r), &full))
 	full["network_count"], full["subscribers_count"] = 0, 0
 	if r.ForkOf != "" {
-		full["parent"] = c.repoJSON(c.host.mustRepo(r.ForkOf))
+		source := c.host.mustRepo(r.ForkOf)
+		full["parent"] = c.repoJSON(source)
+		for source.ForkOf != "" {
+			source = c.host.mustRepo(source.ForkOf)
+		}
+		full["source"] = c.repoJSON(source)
 	}
 	return ok(full)
 }
@@ -64,9 +72,16 @@ func (c *call) rules(r *repo) reply {
 	if c.PathValue("branch") == r.DefaultBranch {
 		rules = r.Rules
 	}
-	return ok(page(c, rules, func(rule string) object {
-		return object{"type": rule, "ruleset_source_type": "Repository", "ruleset_source": r.Name, "ruleset_id": r.id}
-	}))
+	return ok(page(c, rules, r.ruleJSON))
+}
+
+func (r *repo) ruleJSON(rule string) object {
+	o := object{"type": rule, "ruleset_source_type": "Repository", "ruleset_source": r.Name, "ruleset_id": r.id}
+	if rule == "pull_request" {
+		o["parameters"] = object{"required_approving_review_count": r.Approvals}.
+			with(false, "dismiss_stale_reviews_on_push require_code_owner_review require_last_push_approval required_review_thread_resolution")
+	}
+	return o
 }
 
 // branch knows the default branch only.

@@ -1,6 +1,7 @@
 package githubtest
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -49,7 +50,11 @@ func (c *call) keys() reply {
 // userRepos lists a person's public repositories for every token, even for a
 // fine-grained one that did not select them.
 func (c *call) userRepos() reply {
-	t, visibility := c.token, c.URL.Query().Get("visibility")
+	t, query := c.token, c.URL.Query()
+	if query.Has("type") && (query.Has("visibility") || query.Has("affiliation")) {
+		return refuse(http.StatusUnprocessableEntity, "If you specify visibility or affiliation, you cannot specify type.")
+	}
+	visibility := cmp.Or(query.Get("visibility"), query.Get("type"))
 	c.notePartialResults()
 	return ok(c.repoPage(func(r *repo) bool {
 		return r.Roles[t.Login] >= Read && t.can(r, "metadata", Read) && !slices.Contains(t.NeedsSSO, r.owner.Login) &&

@@ -37,11 +37,11 @@ type Server struct {
 	dir       string
 	authority *authority
 	proxy     *proxy
+	log       requestLog
 
 	mu     sync.Mutex // guards all state, that of the hosts too
 	hosts  map[string]*Host
 	knobs  Knobs
-	log    requestLog
 	lastID int64
 }
 

@@ -40,6 +40,7 @@ func (h *Host) accountJSON(a *account) object {
 
 func (h *Host) profileJSON(a *account) object {
 	return h.accountJSON(a).
+		with("public", "user_view_type").
 		with(nil, "name bio blog company email hireable location").
 		with(0, "followers following public_gists public_repos").
 		with(longAgo, "created_at updated_at")

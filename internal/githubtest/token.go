@@ -32,9 +32,10 @@ func (k Kind) installation() bool { return k == InstallationToken || k == OldIns
 // Permissions gives a level, "read" or "write", for each name.
 type Permissions map[string]string
 
-func (p Permissions) role(name string) Role {
-	return Role(slices.Index([]string{"read", "write", "admin"}, p[name]) + 1)
-}
+// levels names the roles from Read up.
+var levels = []string{"read", "write", "admin"}
+
+func (p Permissions) role(name string) Role { return Role(slices.Index(levels, p[name]) + 1) }
 
 // withMetadata returns a copy with the one permission that GitHub adds unasked.
 func (p Permissions) withMetadata() Permissions {

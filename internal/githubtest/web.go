@@ -81,6 +81,10 @@ func (h *Host) manifestFault(m *manifest) string {
 		return `"url" wasn't supplied.`
 	case m.Hook != nil && m.Hook.URL == "":
 		return `"url" wasn't supplied for hook_attributes.`
+	case m.Hook != nil && (strings.Contains(m.Hook.URL, "//localhost") || strings.Contains(m.Hook.URL, "//127.")): // even if it is off
+		return "Hook url is not supported because it isn't reachable over the public Internet."
+	case h.accounts[m.slug()] != nil && h.accounts[m.slug()] != m.owner:
+		return "Name is reserved for the account @" + m.slug() + "."
 	case len(m.Name) > 34:
 		return "Name cannot be longer than 34 characters."
 	case find(h.apps, func(a *App) bool { return a.Slug == m.slug() }) != nil:
@@ -95,7 +99,7 @@ func (h *Host) manifestFault(m *manifest) string {
 }
 
 func (h *Host) reviewManifest(w http.ResponseWriter, r *http.Request) {
-	m := &manifest{owner: h.browser, state: r.URL.Query().Get("state")}
+	m := &manifest{owner: h.browser, state: r.URL.Query().Get("state"), expires: h.server.now().Add(time.Hour)}
 	if org := r.PathValue("org"); org != "" {
 		m.owner = h.accounts[strings.ToLower(org)]
 		if m.owner == nil || m.owner.kind != "Organization" || !h.browserOwns(m.owner) {
@@ -123,12 +127,12 @@ func (h *Host) createApp(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	m.app, m.expires = h.addApp(m.owner, m.slug(), m.Permissions, appKey()), h.server.now().Add(time.Hour)
+	m.app = h.addApp(m.owner, m.slug(), m.Permissions, appKey())
 	m.app.setupURL = m.SetupURL
 	http.Redirect(w, r, m.RedirectURL+"?"+url.Values{"code": {code}, "state": {m.state}}.Encode(), http.StatusFound)
 }
 
-// convertManifest takes each code once, within an hour.
+// convertManifest takes each code once, within an hour of the flow's start.
 func (c *call) convertManifest() reply {
 	m := c.host.manifests[c.PathValue("code")]
 	if m == nil || m.app == nil || c.host.server.now().After(m.expires) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -67,6 +68,8 @@ type Repo struct {
 	// Rules are the ruleset rule types on the default branch. Pushes obey
 	// pull_request, update, required_signatures, deletion and non_fast_forward.
 	Rules []string
+	// Approvals is how many reviews the pull_request rule requires.
+	Approvals int
 	// Protected is classic protection of the default branch, which refuses
 	// pushes and does not show among the rules.
 	Protected bool
@@ -83,6 +86,8 @@ type repo struct {
 
 func (r *repo) shortName() string { return r.Name[strings.Index(r.Name, "/")+1:] }
 
+func byName(a, b *repo) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }
+
 // AddRepo adds a repository. Adding a name again changes its settings, and
 // keeps its id and its commits.
 func (h *Host) AddRepo(spec Repo) {
@@ -94,7 +99,8 @@ func (h *Host) AddRepo(spec Repo) {
 	}
 	owner, _, _ := strings.Cut(spec.Name, "/")
 	r := &repo{Repo: spec, id: h.server.newID(), owner: h.account(owner, "Organization"), lfs: map[string][]byte{}}
-	h.repos = append(h.repos, r)
+	at, _ := slices.BinarySearchFunc(h.repos, r, byName)
+	h.repos = slices.Insert(h.repos, at, r)
 	h.byName[strings.ToLower(spec.Name)] = r
 }
 
@@ -115,6 +121,7 @@ func (h *Host) Rename(from, to string) {
 	defer h.lock()()
 	r := h.mustRepo(from)
 	r.Name = to
+	slices.SortFunc(h.repos, byName)
 	h.byName[strings.ToLower(to)] = r
 }
 
