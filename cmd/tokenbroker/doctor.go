@@ -1,0 +1,94 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/credcheck/credcheck/broker"
+	"github.com/credcheck/credcheck/gitconfig"
+	"github.com/credcheck/credcheck/internal/brokerconfig"
+	"github.com/credcheck/credcheck/internal/cli"
+	"github.com/credcheck/credcheck/internal/doctor"
+	"github.com/credcheck/credcheck/internal/ghapi"
+	"github.com/credcheck/credcheck/internal/render"
+	"github.com/credcheck/credcheck/internal/session"
+	"github.com/credcheck/credcheck/internal/webclient"
+)
+
+func init() { commands = append(commands, newDoctorCommand) }
+
+func newDoctorCommand(p *cli.Process) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the set-up, and say what a session's token can still do",
+		Long: `Check the App's key, this machine's clock, the installation and its permissions.
+Then mint one token, ask GitHub what that token could still do in the repository,
+and revoke it. With a server, the server is asked for the token.
+
+Exit status: 0 PASS, with or without warnings, 1 FAIL, 3 UNKNOWN, 125 bad usage.`,
+		Example: `  tokenbroker doctor
+  tokenbroker doctor --repo acme/web --format json`,
+		Args: cobra.NoArgs,
+	}
+	repo := cmd.Flags().String("repo", "", "the repository, as `OWNER/NAME` (default: the checkout's)")
+	settings, format, output := settingsFlags(cmd), cli.FormatFlag(cmd, "text", "json"), cli.OutputFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM) // so that the token is still revoked
+		defer stop()
+		patient, err := newPatient(p, *settings)
+		if err != nil {
+			return err
+		}
+		if !cmd.Flags().Changed("repo") {
+			patient.Checkout = session.Checkout(p.Dir)
+			patient.Repository, patient.NoRepository = checkoutRepository(ctx, p, patient.Checkout, patient.Config.Host)
+		} else if patient.Repository, err = broker.ParseRepository(patient.Config.Host, *repo); err != nil {
+			return err
+		}
+		return writeDoctor(p, doctor.Examine(ctx, patient), *format, *output)
+	}
+	return cmd
+}
+
+func newPatient(p *cli.Process, flags brokerconfig.Config) (doctor.Patient, error) {
+	config, err := brokerconfig.Load(p.Env, flags)
+	if err != nil {
+		return doctor.Patient{}, err
+	}
+	config.Host = cmp.Or(config.Host, ghapi.DotCom)
+	client, err := webclient.New(p.Env)
+	return doctor.Patient{
+		Env: p.Env, HTTP: client, Config: config, Who: who(p),
+		Broker: func() (*broker.Broker, error) { return newBroker(p, config) },
+	}, err
+}
+
+func checkoutRepository(ctx context.Context, p *cli.Process, checkout, host string) (broker.Repository, error) {
+	git, err := gitconfig.Load(ctx, p.Env.Pairs(), p.Dir)
+	if err != nil {
+		return broker.Repository{}, err
+	}
+	return session.DefaultRepository(ctx, p.Env, checkout, host, git.Remotes())
+}
+
+func writeDoctor(p *cli.Process, report doctor.Report, format, output string) error {
+	err := p.Output(output, func(w io.Writer) error {
+		if format == "json" {
+			return cli.JSON(w, report)
+		}
+		render.Doctor(render.NewTerminal(w, p.Colour(output)), report)
+		return nil
+	})
+	switch {
+	case err != nil || report.Verdict == doctor.Pass:
+		return err
+	case report.Verdict == doctor.Fail:
+		return cli.Exit(1, nil)
+	}
+	return cli.Exit(3, nil)
+}
