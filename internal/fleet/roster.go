@@ -1,0 +1,155 @@
+package fleet
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/credcheck/credcheck/internal/hint"
+	"github.com/credcheck/credcheck/internal/userfile"
+)
+
+const (
+	maxRosterSize = 64 << 20
+	maxPreamble   = 20 // rows above the header: a title, a date, Excel's "sep=;"
+)
+
+// Roster is the machines that should report.
+type Roster struct{ entries []entry }
+
+// entry is one row. At least one of id and hostname is set.
+type entry struct{ id, hostname, user, owner, team string }
+
+// columns are the places of a header's known columns, or -1.
+type columns struct{ id, hostname, user, owner, team int }
+
+// findColumns knows each column by several names, the surest first.
+func findColumns(header []string) columns {
+	names := make([]string, len(header))
+	for i, cell := range header {
+		names[i] = strings.Join(strings.FieldsFunc(strings.ToLower(cell), func(r rune) bool { return !unicode.IsLetter(r) }), "")
+	}
+	find := func(aliases ...string) int {
+		for _, alias := range aliases {
+			if i := slices.Index(names, alias); i >= 0 {
+				return i
+			}
+		}
+		return -1
+	}
+	return columns{
+		id:       find("machineid", "id"),
+		hostname: find("hostname", "host", "machine", "machinename", "computername", "computer", "devicename", "device"),
+		user:     find("user", "username", "login"),
+		owner:    find("owner", "owneremail", "email", "emailaddress", "assignedto"),
+		team:     find("team", "department"),
+	}
+}
+
+func (c columns) identify() bool { return c.id >= 0 || c.hostname >= 0 }
+
+func (c columns) entry(row []string) entry {
+	cell := func(i int) string {
+		if i < 0 || i >= len(row) {
+			return ""
+		}
+		return clean(strings.Clone(strings.TrimSpace(row[i])), maxName)
+	}
+	return entry{cell(c.id), cell(c.hostname), cell(c.user), cell(c.owner), cell(c.team)}
+}
+
+// ReadRoster reads a CSV file as a spreadsheet or a device manager saves it.
+func ReadRoster(path string) (*Roster, error) {
+	data, err := userfile.ReadText(path, maxRosterSize)
+	if err != nil {
+		return nil, hint.Wrap(err, "give --roster a CSV file with the columns hostname and owner")
+	}
+	r, err := parseRoster(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return r, nil
+}
+
+func parseRoster(data []byte) (*Roster, error) {
+	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	for n, line := range bytes.Split(data, []byte("\n")) {
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, hint.Wrap(fmt.Errorf("line %d is not UTF-8 text", n+1), `save the roster as "CSV UTF-8"`)
+		}
+	}
+	var best *table
+	for _, comma := range ",;\t|" {
+		if t := findTable(data, comma); t != nil && (best == nil || t.width > best.width) {
+			best = t
+		}
+	}
+	if best == nil {
+		return nil, hint.Wrap(errors.New("no header row with a hostname or machine_id column"), "start the roster with the line: hostname,owner")
+	}
+	return best.read()
+}
+
+// table is a reader that stands just after its header.
+type table struct {
+	*csv.Reader
+	columns
+	width int
+}
+
+func findTable(data []byte, comma rune) *table {
+	r := csv.NewReader(bytes.NewReader(data))
+	r.Comma, r.Comment, r.FieldsPerRecord, r.TrimLeadingSpace = comma, '#', -1, comma != '\t'
+	for range maxPreamble + 1 {
+		if row, err := r.Read(); err == nil && findColumns(row).identify() {
+			return &table{r, findColumns(row), len(row)}
+		}
+	}
+	return nil
+}
+
+func (t *table) read() (*Roster, error) {
+	type place struct{ index, line int }
+	r, seen := &Roster{}, map[entry]place{}
+	for {
+		e, line, err := t.next()
+		if errors.Is(err, io.EOF) {
+			return r, nil
+		} else if err != nil {
+			return nil, err
+		}
+		key := entry{id: strings.ToLower(e.id), hostname: hostKey(e.hostname), user: strings.ToLower(e.user)}
+		if first, ok := seen[key]; !ok {
+			seen[key], r.entries = place{len(r.entries), line}, append(r.entries, e)
+		} else if !strings.EqualFold(r.entries[first.index].owner, e.owner) {
+			return nil, hint.Wrap(fmt.Errorf("lines %d and %d give one machine two owners", first.line, line),
+				"remove one, or tell them apart in a user or machine_id column")
+		}
+	}
+}
+
+// next passes over empty rows, and a header that is repeated.
+func (t *table) next() (e entry, line int, err error) {
+	for {
+		row, err := t.Read()
+		if err != nil {
+			return e, 0, hint.Wrap(err, `put a cell that holds a quote between quotes, and double the quote: "a ""b"" c"`)
+		}
+		line, _ = t.FieldPos(0)
+		switch e = t.entry(row); {
+		case len(row) > t.width && strings.TrimSpace(strings.Join(row[t.width:], "")) != "":
+			return e, 0, hint.Wrap(fmt.Errorf("line %d has more cells than the header", line), "put a cell that holds %q between quotes", t.Comma)
+		case e == entry{} || findColumns(row) == t.columns:
+		case e.id == "" && e.hostname == "":
+			return e, 0, hint.Wrap(fmt.Errorf("line %d names no machine", line), "fill in its hostname, or remove the row")
+		default:
+			return e, line, nil
+		}
+	}
+}

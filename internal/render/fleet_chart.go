@@ -1,0 +1,84 @@
+package render
+
+import (
+	"math"
+
+	"github.com/credcheck/credcheck/internal/fleet"
+)
+
+// Charts are SVG with their sizes in attributes, since the page's security
+// policy allows no inline style.
+
+// segment is one bucket's part of a bar.
+type segment struct {
+	Bucket      fleet.Bucket
+	Count       int
+	Start, Size float64
+}
+
+// stack shares length among the buckets, where full machines would fill it.
+func stack(c fleet.Counts, full int, length float64) (segments []segment) {
+	at, before := func(n int) float64 { return tenths(length * float64(n) / float64(full)) }, 0
+	for _, b := range fleet.Buckets() {
+		if n := c.Of(b); n > 0 {
+			segments = append(segments, segment{b, n, at(before), tenths(at(before+n) - at(before))})
+			before += n
+		}
+	}
+	return segments
+}
+
+func tenths(f float64) float64 { return math.Round(f*10) / 10 }
+
+// The plot's size, in the units of the viewBox in page.html.
+const (
+	plotWidth     = 540
+	plotHeight    = 220
+	maxBarWidth   = 44
+	maxWeekLabels = 9
+)
+
+type trendChart struct {
+	Ticks []tick
+	Bars  []weekBar
+}
+
+// tick's Y, like a segment's Start, is measured up from the axis.
+type tick struct {
+	Y     float64
+	Count int
+}
+
+type weekBar struct {
+	fleet.Week
+	X, Middle, Width float64
+	Labelled         bool
+	Segments         []segment
+}
+
+func newTrendChart(weeks []fleet.Week) (chart trendChart) {
+	total := max(weeks[len(weeks)-1].Machines.Total, 1)
+	for n := 0; n <= total; n += tickStep(total) {
+		chart.Ticks = append(chart.Ticks, tick{tenths(plotHeight * float64(n) / float64(total)), n})
+	}
+	slot, every := plotWidth/float64(len(weeks)), (len(weeks)+maxWeekLabels-1)/maxWeekLabels
+	for i, w := range weeks {
+		middle, width := slot*(float64(i)+0.5), min(slot*0.7, maxBarWidth)
+		chart.Bars = append(chart.Bars, weekBar{
+			Week: w, X: tenths(middle - width/2), Middle: tenths(middle), Width: tenths(width),
+			Labelled: (len(weeks)-1-i)%every == 0, Segments: stack(w.Machines, total, plotHeight),
+		})
+	}
+	return chart
+}
+
+// tickStep is the least of 1, 2, 5, 10, 20... that spans total in five steps.
+func tickStep(total int) int {
+	for scale := 1; ; scale *= 10 {
+		for _, step := range []int{scale, 2 * scale, 5 * scale} {
+			if total <= 5*step {
+				return step
+			}
+		}
+	}
+}

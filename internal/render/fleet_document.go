@@ -1,0 +1,149 @@
+package render
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/credcheck/credcheck/internal/fleet"
+)
+
+// A Document is text or Markdown that is being written. The fleet's report, an
+// owner's message and a lookup are each composed once, for both.
+type Document interface {
+	title(text string)
+	heading(text string)
+	paragraph(tone Tone, text string)
+	facts(facts []fleetFact)
+	task(t fleetTask)
+	table(t fleetTable, rows int)
+}
+
+type fleetFact struct {
+	name, value string
+	tone        Tone
+}
+
+// fleetTask is something for one person to do.
+type fleetTask struct{ Label, Title, Detail, Fix string }
+
+const firstTasks = 5
+
+// Fleet writes the week's report, with at most limit rows in a table, or all for 0.
+func Fleet(d Document, s *fleet.Summary, limit int) {
+	d.title(fleetTitle + ": week to " + dayOf(s.GeneratedAt))
+	d.paragraph(Strong, fleetHeadline(s.Machines)+".")
+	d.paragraph(Normal, fleetContext(s))
+	d.facts(bucketFacts(s.Machines))
+	d.facts([]fleetFact{{"findings", changeWords(s.Changes), Strong}, {"adoption", adoptionWords(s.Adoption), Strong}})
+	if first := s.First(firstTasks); len(first) > 0 {
+		d.heading("Do first")
+		for _, f := range first {
+			d.task(findingTask(f, f.Owner+": "))
+		}
+	}
+	for _, t := range documentTables(s) {
+		writeTable(d, t, limit)
+	}
+	d.paragraph(Faint, fleetProvenance(s))
+}
+
+func bucketFacts(c fleet.Counts) (facts []fleetFact) {
+	for _, b := range fleet.Buckets() {
+		value := fmt.Sprintf("%*s (%s), %s", len(grouped(c.Total)), grouped(c.Of(b)), percentOf(c.Of(b), c.Total), bucketMeaning(b))
+		facts = append(facts, fleetFact{string(b), value, labelTone(string(b))})
+	}
+	return facts
+}
+
+func writeTable(d Document, t fleetTable, limit int) {
+	d.heading(fmt.Sprintf("%s (%s)", t.Title, grouped(t.Len)))
+	d.table(t, t.shown(limit))
+	if rest := t.Len - t.shown(limit); rest > 0 {
+		d.paragraph(Faint, grouped(rest)+" more; --limit 0 lists all.")
+	}
+}
+
+func findingTask(f *fleet.Finding, lead string) fleetTask {
+	age := "first seen " + dayOf(f.Since) + ", " + counted(f.AgeDays, "day", "days") + " ago"
+	switch f.Status {
+	case fleet.New:
+		age = "new, " + age
+	case fleet.Unconfirmed:
+		age += "; not confirmed this week"
+	case fleet.Fixed:
+		return fleetTask{"fixed", lead + f.Name + " on " + f.Hostname, joinSome(", ", f.Where, "after "+counted(f.AgeDays, "day", "days")), ""}
+	}
+	if f.Exception != nil {
+		age += "; excepted until " + f.Exception.Until
+	}
+	return fleetTask{f.Verdict.String(), lead + f.Name + " on " + f.Hostname, joinSome(": ", f.Where, f.Message) + " (" + age + ")", f.Fix}
+}
+
+// ownerMessage is what one person is sent. It names no one else's machine.
+type ownerMessage struct {
+	Title, Lead string
+	Tasks       []fleetTask
+}
+
+const ownerCaution = "The fixes are quoted from unsigned reports. Read one before you run it, or run credcheck to get it first-hand."
+
+func messageFor(o *fleet.Owner, at time.Time) ownerMessage {
+	m := ownerMessage{Title: "For " + o.Name + ": week to " + dayOf(at)}
+	var counts fleet.Counts
+	for _, machine := range o.Machines {
+		counts.Add(machine.Bucket)
+		switch machine.Bucket {
+		case fleet.Missing:
+			m.Tasks = append(m.Tasks, fleetTask{"missing", machine.Hostname + " has never reported", "Its weekly audit may not be installed.", "credcheck schedule status"})
+		case fleet.Stale:
+			m.Tasks = append(m.Tasks, fleetTask{"stale", machine.Hostname + " last reported on " + dayOf(machine.ReportedAt), "", "credcheck schedule status\ncredcheck schedule run"})
+		}
+	}
+	todo := len(m.Tasks)
+	for _, f := range o.Findings {
+		if m.Tasks = append(m.Tasks, findingTask(f, "")); f.Status != fleet.Fixed && f.Serious() {
+			todo++
+		}
+	}
+	m.Lead = fleetHeadline(counts) + ". Nothing needs doing."
+	if todo > 0 {
+		m.Lead = fleetHeadline(counts) + ". " + counted(todo, "thing needs", "things need") + " doing."
+	}
+	return m
+}
+
+// Owners writes each person's own findings and fixes, ready to send.
+func Owners(d Document, owners []*fleet.Owner, at time.Time) {
+	for _, o := range owners {
+		m := messageFor(o, at)
+		d.title(m.Title)
+		d.paragraph(Normal, m.Lead)
+		for _, t := range m.Tasks {
+			d.task(t)
+		}
+		if len(m.Tasks) > 0 {
+			d.paragraph(Faint, ownerCaution)
+		}
+	}
+}
+
+func sightingsTable(l fleet.Lookup) fleetTable {
+	return tableOf("", "Machines with this credential", "", l.Matches, []fleetColumn{
+		{"Machine", nameColumn}, {"Owner", nameColumn}, {"Still held", nameColumn}, {"First seen", nameColumn}, {"Last seen", nameColumn},
+		{"Credential", noteColumn}, {"Fingerprint", codeColumn},
+	}, func(s fleet.Sighting) []string {
+		return []string{s.Hostname, s.Owner, yesOrNo(s.Held), dayOf(s.FirstSeen), dayOf(s.LastSeen), joinSome(", ", s.Name, s.Login, s.Where), s.Fingerprint}
+	})
+}
+
+// Lookup writes who holds a credential, and where the search could not see.
+func Lookup(d Document, l fleet.Lookup) {
+	if len(l.Matches) == 0 {
+		d.paragraph(Strong, "No report has this credential.")
+	} else {
+		writeTable(d, sightingsTable(l), 0)
+	}
+	c := l.Machines
+	d.paragraph(Faint, fmt.Sprintf("Searched %s. It could also be on those that are unknown (%s), stale (%s) or missing (%s), or in a rejected file (%s).",
+		counted(c.Total-c.Missing, "machine", "machines"), grouped(c.Unknown), grouped(c.Stale), grouped(c.Missing), grouped(len(l.Rejected))))
+}
