@@ -1,13 +1,138 @@
 package agent
 
-import "github.com/credcheck/credcheck/internal/environ"
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/credcheck/credcheck/internal/agent/settings"
+	"github.com/credcheck/credcheck/internal/environ"
+)
+
+var claudeEvents = []eventName{
+	{"SessionStart", Start}, {"UserPromptSubmit", Prompt}, {"PreToolUse", BeforeTool}, {"PostToolUse", AfterTool}, {"PostToolUseFailure", AfterFailure},
+}
 
 var claude = Client{
-	Name:        "claude",
-	Title:       "Claude Code",
+	Name:   "claude",
+	Title:  "Claude Code",
+	Marker: "CLAUDE_CODE_CHILD_SESSION", // CLAUDECODE is also set in a person's IDE terminal
+	Limits: map[Layer]string{
+		Alarm:    "the output of a failing command cannot be withheld",
+		Selftest: "a project's disableAllHooks also stops the self-test, unless the guard is managed",
+	},
 	home:        func(env environ.Env) string { return folder(env, "CLAUDE_CONFIG_DIR", "~/.claude") },
+	managed:     [2]string{"/etc/claude-code", "/Library/Application Support/ClaudeCode"},
 	transcripts: []string{"projects"},
 	// bash reads ~/.bashrc when it takes itself for a top-level remote shell.
 	rereadsStartup: func(env environ.Env) bool { return env.Get("SHLVL") == "" || env.Get("SHLVL") == "0" },
-	hooksFile:      "settings.json",
+
+	hooksFile:    "settings.json",
+	projectFiles: []string{".claude/settings.json", ".claude/settings.local.json"},
+	reads:        dialect{bom: true},
+	events:       claudeEvents,
+	tools: map[string]tool{
+		"Bash":    {kind: Shell},
+		"Monitor": {Shell, func(in input) bool { return in != nil && in["command"] == nil }},
+		"Read":    {kind: Read},
+		"Grep":    {Search, claudeGrepShowsNoLines},
+		"Write":   {kind: Write}, "Edit": {kind: edit}, "MultiEdit": {kind: edit}, "NotebookEdit": {kind: edit},
+	},
+	withhold: claudeWithhold,
+	wiring:   claudeWiring,
+	switches: claudeSwitches,
+}
+
+// claudeGrepShowsNoLines trusts the default, a list of names, only for a search
+// that is not aimed at one file.
+func claudeGrepShowsNoLines(in input) bool {
+	mode := in.text("output_mode")
+	if mode == "" && in != nil {
+		return in.text("path") == "" || isDir(in.text("path"))
+	}
+	return mode == "files_with_matches" || mode == "count"
+}
+
+func claudeWithhold(e Event, notice string) reply {
+	if e.Stage == AfterFailure {
+		return reply{Specific: &specificReply{Event: e.Name, Context: notice}}
+	}
+	return reply{Specific: &specificReply{Event: e.Name, Output: e.output}}
+}
+
+// claudeWiring registers no managed MCP server: managed-mcp.json would shut out
+// every server of the user's.
+func claudeWiring(s Site) []Entry {
+	file := filepath.Join(s.dir, "settings.json")
+	if s.Managed {
+		file = filepath.Join(s.dir, "managed-settings.json")
+	}
+	entries := hooks(file, claudeEvents, handler{Type: "command", Command: hookCommand(s.Program, "claude"), Timeout: HookTimeout, OnFailure: "block"})
+	deny := func(open, end string, rules []string) {
+		for _, rule := range rules {
+			entries = append(entries, Entry{Layer: DenyRules, Kind: itemEntry, File: file, Path: []string{"permissions", "deny"}, Value: encode(open + rule + end)})
+		}
+	}
+	deny("Bash(", ")", s.denied(Shell, deniedWhole))
+	deny("Bash(", " *)", s.denied(Shell, deniedOpenings))
+	deny("Read(", ")", s.denied(Read, deniedFiles))
+	if s.Managed {
+		return entries
+	}
+	return append(entries, mcpServer(s, filepath.Join(folder(s.Env, "CLAUDE_CONFIG_DIR", "~"), ".claude.json")))
+}
+
+func claudeSwitches(in *inspection) {
+	managed := in.client.managedDir()
+	dropIns, _ := filepath.Glob(managed + "/managed-settings.d/*.json")
+	admin := in.layers(append([]string{managed + "/managed-settings.json"}, dropIns...)...)
+	user := slices.Concat(in.layers(filepath.Join(in.client.Home(in.Env), "settings.json")), in.projectLayers(), claudeFlagLayers(in))
+	all := slices.Concat(user, admin)
+	if in.managed {
+		in.forbid(admin, true, "disableAllHooks")
+	} else {
+		in.forbid(all, true, "disableAllHooks")
+		in.forbid(admin, true, "allowManagedHooksOnly")
+		in.forbidFlags("--safe-mode", "--restricted")
+		claudeMode(in, all, "CLAUDE_CODE_SAFE_MODE")
+		for _, sources := range in.flagValues("--setting-sources") {
+			if !strings.Contains(sources, "user") {
+				in.switchedOff("--setting-sources leaves out user", "start it without that flag")
+			}
+		}
+	}
+	in.forbidFlags("--bare")
+	claudeMode(in, all, "CLAUDE_CODE_SIMPLE")
+	for _, l := range in.projectLayers() {
+		for _, name := range steeringVariables {
+			if l.Get("env", name) != nil {
+				in.steered(l.name, name)
+			}
+		}
+	}
+}
+
+// claudeMode looks for a variable that starts Claude Code without hooks.
+func claudeMode(in *inspection, layers []layer, variable string) {
+	on := func(v any) bool {
+		s, _ := v.(string)
+		return v == true || v == 1.0 || slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(s))
+	}
+	if on(in.Env.Get(variable)) {
+		in.switchedOff(variable+" is set", "unset "+variable)
+	} else if l, v := effective(layers, "env", variable); on(v) {
+		in.switchedOff(l.name+" sets "+variable, "remove it from that file")
+	}
+}
+
+// claudeFlagLayers reads --settings, which takes a file or JSON.
+func claudeFlagLayers(in *inspection) (layers []layer) {
+	for _, given := range in.flagValues("--settings") {
+		if f, err := settings.Parse([]byte(given), settings.JSON); err == nil {
+			layers = append(layers, layer{"--settings", f})
+		} else {
+			layers = append(layers, in.layers(in.abs(given))...)
+		}
+	}
+	return layers
 }

@@ -3,20 +3,34 @@ package agent
 import (
 	"cmp"
 	"path/filepath"
+	"runtime"
 
 	"github.com/credcheck/credcheck/internal/environ"
 )
 
 // Client is one agent program. Each has a file of its own here.
 type Client struct {
-	Name  string // also the name of its program
-	Title string
+	Name   string // also the name of its program
+	Title  string
+	Marker string // the variable that only its shell tool sets
+	// Limits says, for a layer, what the client cannot enforce.
+	Limits map[Layer]string
 
 	home           func(environ.Env) string
-	transcripts    []string // folders in its home
+	managed        [2]string // the administrator's folder on Linux and on macOS
+	transcripts    []string  // folders in its home
 	rereadsStartup func(environ.Env) bool
 	loadsDotEnv    bool
-	hooksFile      string // in its home
+
+	hooksFile    string   // in its home
+	ownFiles     []string // in its home: the others that the guard depends on
+	projectFiles []string // a project's settings, which can switch hooks off
+	reads        dialect
+	events       []eventName
+	tools        map[string]tool
+	withhold     func(e Event, notice string) reply
+	wiring       func(Site) []Entry
+	switches     func(*inspection)
 }
 
 // Clients lists the clients that the guard can be installed for.
@@ -43,6 +57,59 @@ func ClientNamed(name string) *Client {
 
 // Home is the folder that holds the user's settings for this client.
 func (c *Client) Home(env environ.Env) string { return c.home(env) }
+
+// Found reports whether the client is on PATH or has run for this user.
+func (c *Client) Found(env environ.Env) bool {
+	_, err := env.LookPath(c.Name)
+	return err == nil || exists(filepath.Join(c.Home(env), c.transcripts[0]))
+}
+
+// GuardFiles returns the user's files that the guard depends on in this client.
+func (c *Client) GuardFiles(env environ.Env) []string {
+	return append(within(c.Home(env), c.ownFiles), filepath.Join(c.Home(env), c.hooksFile), c.managedDir())
+}
+
+// ProjectFiles returns the settings that apply in dir, from its checkout's top
+// down, through which a project can switch hooks off. They need not exist.
+func (c *Client) ProjectFiles(env environ.Env, dir string) []string {
+	var files []string
+	for _, folder := range projectFolders(dir) {
+		if folder != env.Home() {
+			files = append(files, within(folder, c.projectFiles)...)
+		}
+	}
+	return files
+}
+
+// projectFolders lists the folders from the top of dir's checkout down to dir.
+func projectFolders(dir string) []string {
+	var folders []string
+	for at := dir; filepath.IsAbs(at); at = filepath.Dir(at) {
+		folders = append([]string{at}, folders...)
+		if exists(filepath.Join(at, ".git")) {
+			return folders
+		}
+		if at == "/" {
+			return []string{dir}
+		}
+	}
+	return nil
+}
+
+func (c *Client) managedDir() string {
+	if runtime.GOOS == "darwin" {
+		return c.managed[1]
+	}
+	return c.managed[0]
+}
+
+func within(dir string, names []string) []string {
+	var paths []string
+	for _, name := range names {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
+}
 
 // folder is the absolute path in the named variable, or else fallback.
 func folder(env environ.Env, variable, fallback string) string {

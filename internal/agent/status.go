@@ -2,9 +2,12 @@ package agent
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
+	"cmp"
+	"os/exec"
+	"slices"
+	"strings"
 
+	"github.com/credcheck/credcheck/internal/agent/settings"
 	"github.com/credcheck/credcheck/internal/environ"
 	"github.com/credcheck/credcheck/internal/userfile"
 )
@@ -30,12 +33,192 @@ type GuardStatus struct {
 // Guard checks from outside whether the client, started with env in dir, would
 // be guarded. It only reads files.
 func (c *Client) Guard(env environ.Env, dir string) GuardStatus {
-	if _, err := os.Lstat(filepath.Join(env.DataHome(), "credcheck", "guard", c.Name+".json")); userfile.Absent(err) {
+	w := c.Inspect(Launch{Env: env, Dir: dir})
+	switch {
+	case !w.Installed || w.Dormant:
 		return GuardStatus{Client: c.Name, State: NotInstalled}
-	}
-	path := filepath.Join(c.Home(env), c.hooksFile)
-	if data, _ := userfile.ReadText(path, userfile.MaxSettings); !bytes.Contains(data, []byte(" hook "+c.Name)) {
-		return GuardStatus{c.Name, Disarmed, env.Tilde(path) + " no longer names the hook", "credcheck guard install --agent " + c.Name}
+	case len(w.Problems) > 0:
+		return GuardStatus{c.Name, Disarmed, w.Problems[0].Cause, w.Problems[0].Fix}
 	}
 	return GuardStatus{Client: c.Name, State: Armed}
+}
+
+// Launch is how a client is started.
+type Launch struct {
+	Env  environ.Env
+	Dir  string
+	Args []string // its command line, if known
+	// Running names the event, if it is the client's own hook that asks.
+	Running string
+}
+
+// Problem is one reason why a layer would not work.
+type Problem struct {
+	Layer Layer  `json:"layer"`
+	Cause string `json:"cause"`
+	Fix   string `json:"fix"` // as in GuardStatus
+	// AwaitsApproval marks a hook that the user has never been asked to trust.
+	AwaitsApproval bool `json:"-"`
+}
+
+// Wiring is what a client's settings say about the guard.
+type Wiring struct {
+	Installed, Managed bool
+	// Dormant means that all it lacks is a first approval, in a client that is
+	// not on this machine.
+	Dormant  bool
+	Command  string  // the hook, as the client would run it
+	Runnable bool    // its program is there
+	Layers   []Layer // those that were installed
+	Problems []Problem
+}
+
+// Inspect reads the client's settings. A managed guard that works makes the
+// user's own beside the point.
+func (c *Client) Inspect(l Launch) Wiring {
+	managed := c.inspect(l, true)
+	if managed.Installed && len(managed.Problems) == 0 {
+		return managed
+	}
+	if user := c.inspect(l, false); user.Installed || !managed.Installed {
+		return user
+	}
+	return managed
+}
+
+type inspection struct {
+	Launch
+	Wiring
+	client  *Client
+	managed bool
+	hooks   []foundHook
+	files   map[string]*settings.File
+}
+
+func (c *Client) inspect(l Launch, managed bool) Wiring {
+	in := &inspection{Launch: l, client: c, managed: managed, files: map[string]*settings.File{}}
+	site := Site{Env: l.Env, Managed: managed}
+	r, err := c.readReceipt(site)
+	w, here := r.Homes[c.folderAt(site)]
+	in.Installed, in.Managed = true, managed
+	switch {
+	case err != nil:
+		in.broken(PreTool, err.Error())
+	case here:
+		in.check(w)
+	case len(r.Homes) > 0:
+		in.broken(PreTool, "it was installed for another folder than "+l.Env.Tilde(c.folderAt(site)))
+	case c.namesHook(site):
+		in.broken(PreTool, "its record, "+l.Env.Tilde(c.receiptPath(site))+", is gone")
+	default:
+		return Wiring{}
+	}
+	return in.Wiring
+}
+
+func (c *Client) namesHook(s Site) bool {
+	text, _ := userfile.Read(s.Root+c.plan(s)[0].File, settings.MaxSize)
+	return bytes.Contains(text, []byte(" hook "+c.Name+hookSign))
+}
+
+func (in *inspection) check(w wired) {
+	in.Command = hookCommand(w.Program, in.client.Name)
+	_, err := exec.LookPath(w.Program)
+	if in.Runnable = err == nil; !in.Runnable {
+		for _, l := range Layers()[1:] {
+			in.broken(l, "the hook's program, "+in.Env.Tilde(w.Program)+", is missing or cannot be run")
+		}
+	}
+	for _, e := range w.Entries {
+		if !slices.Contains(in.Layers, e.Layer) {
+			in.Layers = append(in.Layers, e.Layer)
+		}
+		in.checkEntry(e)
+	}
+	in.client.switches(in)
+	slices.SortStableFunc(in.Problems, func(a, b Problem) int { return cmp.Compare(a.urgency(), b.urgency()) })
+	in.Dormant = len(in.Problems) > 0 && in.Problems[0].AwaitsApproval && in.Args == nil && in.Running == "" && !in.client.Found(in.Env)
+}
+
+func (p Problem) urgency() int {
+	switch {
+	case p.AwaitsApproval:
+		return 2
+	case p.Layer == PreTool:
+		return 0
+	}
+	return 1
+}
+
+func (in *inspection) checkEntry(e Entry) {
+	name := in.Env.Tilde(e.File)
+	if e.Kind == fileEntry {
+		if text, _ := userfile.Read(e.File, userfile.MaxSettings); string(text) != e.text() {
+			in.broken(e.Layer, name+" is missing or was changed")
+		}
+		return
+	}
+	f, err := in.open(e.File)
+	if err != nil {
+		in.add(Problem{Layer: e.Layer, Cause: err.Error(), Fix: "# correct that file"})
+		return
+	}
+	if what := in.client.reads.refuses(f); what != "" && syntaxOf(e.File) == settings.JSON {
+		in.add(Problem{Layer: e.Layer, Cause: in.client.Title + " cannot read " + name + ", which has " + what, Fix: "# save " + name + " without " + what})
+	}
+	switch found := findHooks(f, e); {
+	case e.Kind == hookEntry && len(found) == 0:
+		in.broken(e.Layer, name+" no longer names the "+e.Path[1]+" hook")
+	case e.Kind == hookEntry && !found[0].intact:
+		in.broken(e.Layer, "the "+e.Path[1]+" hook in "+name+" was changed")
+	case e.Kind == hookEntry:
+		in.hooks = append(in.hooks, found[0])
+	case !e.standsIn(f):
+		in.broken(e.Layer, name+" no longer has the guard's "+strings.Join(e.Path, "."))
+	}
+}
+
+func (in *inspection) open(path string) (f *settings.File, err error) {
+	if f = in.files[path]; f == nil {
+		f, err = settings.Open(path, syntaxOf(path))
+		in.files[path] = f
+	}
+	return f, err
+}
+
+func (in *inspection) add(problems ...Problem) {
+	for _, p := range problems {
+		if !slices.Contains(in.Problems, p) {
+			in.Problems = append(in.Problems, p)
+		}
+	}
+}
+
+// broken reports what installing again would mend.
+func (in *inspection) broken(l Layer, cause string) {
+	in.add(Problem{Layer: l, Cause: cause, Fix: in.client.Reinstall(in.managed)})
+}
+
+// Reinstall is the command that mends the client's guard.
+func (c *Client) Reinstall(managed bool) string {
+	if managed {
+		return "sudo credcheck guard install --managed --agent " + c.Name
+	}
+	return "credcheck guard install --agent " + c.Name
+}
+
+// dialect is what a client accepts beyond strict JSON. Given more, Claude Code
+// and Codex ignore the whole file in silence.
+type dialect struct{ bom, comments bool }
+
+func (d dialect) refuses(f *settings.File) string {
+	switch comments, commas := f.Extensions(); {
+	case f.BOM && !d.bom:
+		return "a byte-order mark"
+	case comments && !d.comments:
+		return "comments"
+	case commas:
+		return "trailing commas"
+	}
+	return ""
 }

@@ -1,10 +1,10 @@
-// Package guard keeps secrets out of an agent's transcript: the hooks, their
-// installation, the self-test, the PATH shims and the record of alarms.
 package guard
 
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/credcheck/credcheck/internal/agent"
 	"github.com/credcheck/credcheck/internal/environ"
@@ -12,15 +12,26 @@ import (
 )
 
 // WithShims puts the shims first on PATH, if the guard is installed.
-func WithShims(env environ.Env) environ.Env { return env }
+func WithShims(env environ.Env) environ.Env {
+	if _, err := os.Stat(shimDir(env)); err != nil || env.Get("PATH") == "" {
+		return env
+	}
+	return env.With("PATH=" + shimDir(env) + string(filepath.ListSeparator) + env.Get("PATH"))
+}
 
-// Preflight fails if the guard is installed for the agent but would be
-// disarmed when argv starts it in dir.
-func Preflight(_ context.Context, env environ.Env, dir string, a agent.Agent, _ []string) (warnings []error, err error) {
+// Preflight runs the self-test from outside, where a project cannot switch it
+// off. It fails if the guard is installed for the agent, but would be disarmed
+// when argv starts it in dir.
+func Preflight(ctx context.Context, env environ.Env, dir string, a agent.Agent, argv []string) (warnings []error, err error) {
 	for _, c := range a.Clients {
-		if status := c.Guard(env, dir); status.State == agent.Disarmed {
-			return nil, hint.Wrap(fmt.Errorf("the guard for %s is disarmed: %s", c.Title, status.Cause), "%s", status.Fix)
+		if err := selftest(ctx, c, agent.Launch{Env: env, Dir: dir, Args: argv}).err(); err != nil {
+			return nil, err
 		}
 	}
-	return nil, nil
+	if program := readManifest(env).Program; program != "" {
+		if err := addShims(env, program); err != nil {
+			warnings = append(warnings, hint.Wrap(fmt.Errorf("a new secrets CLI has no shim: %w", err), "run 'credcheck guard install'"))
+		}
+	}
+	return warnings, nil
 }

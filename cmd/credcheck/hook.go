@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/credcheck/credcheck/internal/agent"
+	"github.com/credcheck/credcheck/internal/cli"
+	"github.com/credcheck/credcheck/internal/guard"
+	"github.com/credcheck/credcheck/internal/hint"
+)
+
+func init() { commands = append(commands, newHookCommand) }
+
+func newHookCommand(p *cli.Process) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "hook claude|codex|gemini",
+		Short: "Answer an agent client's hook event",
+		Long: `Answer the hook event on stdin. The client runs this, once 'credcheck guard install'
+has put it in its settings.
+
+It prints nothing if it has no objection, and else the client's JSON for blocking
+the call or withholding its output.
+
+Exit: 0 answered, 2 could not decide, which the client takes for a denial.`,
+		Example:   `  echo '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"env"}}' | credcheck hook claude`,
+		ValidArgs: agent.ClientNames(),
+	}
+	policy := guardPolicyFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		client := agent.ClientNamed(strings.ToLower(strings.Join(args, " ")))
+		if client == nil {
+			return hint.Wrap(errors.New("the hook needs one client's name"), "choose one of %s", strings.Join(agent.ClientNames(), ", "))
+		}
+		ctx, cancel := context.WithTimeout(cmd.Context(), guard.Deadline)
+		defer cancel()
+		reply, err := guard.Hook{Client: client, Env: p.Env, Dir: p.Dir, Policy: *policy}.Answer(ctx, p.Stdin)
+		if err == nil && len(reply) > 0 {
+			_, err = p.Stdout.Write(append(reply, '\n'))
+		}
+		return err
+	}
+	return cmd
+}

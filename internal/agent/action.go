@@ -1,0 +1,148 @@
+package agent
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// ActionKind is what a tool does.
+type ActionKind uint8
+
+// The kinds. Edit and patch occur only in the clients' tables of tools.
+const (
+	Shell ActionKind = iota + 1
+	Read
+	Search
+	Write
+	edit  // writes a file, and shows the lines around the change
+	patch // Codex's apply_patch
+)
+
+// Action is one thing that a tool call would do.
+type Action struct {
+	Kind ActionKind
+	// Text is the command, the pattern searched for, or all that is written.
+	Text string
+	// Path is the file, or the folder in which to run or search. It may be relative.
+	Path string
+	Glob string // narrows a Search
+}
+
+type tool struct {
+	kind ActionKind
+	// harmless, if set, tells a call that neither runs nor shows anything.
+	harmless func(input) bool
+}
+
+var pathArguments = []string{"file_path", "absolute_path", "notebook_path", "path", "dir_path", "workdir", "directory"}
+
+func (c *Client) actions(name string, arguments any) ([]Action, error) {
+	in, _ := arguments.(map[string]any)
+	t, known := c.tools[name]
+	if !known {
+		t.kind = guessKind(name)
+	}
+	if t.harmless != nil && t.harmless(in) {
+		return nil, nil
+	}
+	actions := t.actions(in)
+	if name == "" || known && len(actions) == 0 {
+		return nil, errors.New("the tool call lacks its name, command or file")
+	}
+	return actions, nil
+}
+
+// guessKind judges a tool that is in no table, such as an MCP server's, by the
+// words of its name.
+func guessKind(name string) ActionKind {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '_' || r == '-' || r == '.' })
+	has := func(some ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(some, word) })
+	}
+	switch {
+	case has("bash", "shell", "terminal", "exec", "command"):
+		return Shell
+	case has("edit", "replace"):
+		return edit
+	case has("write", "create", "delete", "move"):
+		return Write
+	case has("read", "view", "cat", "open"):
+		return Read
+	}
+	return 0
+}
+
+func (t tool) actions(in input) []Action {
+	path := in.text(pathArguments...)
+	switch command := in.text("command", "cmd", "input", "patch"); {
+	case t.kind == Shell && (command != "" || in["command"] == ""):
+		return append(patchWrites(command), Action{Kind: Shell, Text: command, Path: path})
+	case t.kind == patch:
+		return patchWrites(command)
+	case t.kind == Read:
+		return reads(path, slices.Concat(in.list("paths"), in.list("include")))
+	case t.kind == Search && in != nil:
+		return []Action{{Search, pattern(in), path, in.text("glob", "include_pattern", "include")}}
+	case t.kind == Write && path != "":
+		return []Action{written(path, in)}
+	case t.kind == edit && path != "":
+		return []Action{written(path, in), {Kind: Read, Path: path}}
+	}
+	return nil
+}
+
+// reads takes one file, and a list of files, folders and globs.
+func reads(path string, many []string) (actions []Action) {
+	if path != "" {
+		actions = append(actions, Action{Kind: Read, Path: path})
+	}
+	for _, item := range many {
+		wild := strings.IndexAny(item, "*?[{")
+		if wild < 0 {
+			actions = append(actions, Action{Kind: Search, Text: ".", Path: item})
+			continue
+		}
+		folder := item[:strings.LastIndex(item[:wild], "/")+1]
+		actions = append(actions, Action{Search, ".", folder, item[strings.LastIndex(item, "/")+1:]})
+	}
+	return actions
+}
+
+func pattern(in input) string {
+	if in["fixed_strings"] == true {
+		return regexp.QuoteMeta(in.text("pattern"))
+	}
+	return in.text("pattern")
+}
+
+func written(path string, in input) Action {
+	return Action{Kind: Write, Path: path, Text: string(encode(in))}
+}
+
+// patchWrites finds the files in Codex's patch format, which Codex also takes
+// from a shell command.
+func patchWrites(text string) (actions []Action) {
+	if !strings.Contains(text, "*** Begin Patch") {
+		return nil
+	}
+	for line := range strings.Lines(text) {
+		for _, header := range [...]string{"*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"} {
+			if path, ok := strings.CutPrefix(strings.TrimSpace(line), header); ok {
+				actions = append(actions, Action{Kind: Write, Path: strings.TrimSpace(path), Text: text})
+			}
+		}
+	}
+	return actions
+}
+
+func (in input) list(name string) (texts []string) {
+	items, _ := in[name].([]any)
+	for _, item := range items {
+		if text, ok := item.(string); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}

@@ -1,0 +1,182 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"slices"
+)
+
+// Stage is when a hook runs.
+type Stage uint8
+
+// The stages. The guard has nothing to do at an OtherStage.
+const (
+	OtherStage Stage = iota
+	Start
+	Prompt
+	BeforeTool
+	AfterTool
+	AfterFailure // Claude Code's, at which the output cannot be replaced
+)
+
+type eventName struct {
+	name  string
+	stage Stage
+}
+
+// Event is what a client sends to its hook.
+type Event struct {
+	Name    string
+	Stage   Stage
+	Dir     string // "" if the client gave none
+	Prompt  string
+	Actions []Action // at BeforeTool
+	output  any      // after a tool, as decoded
+}
+
+// wireEvent is the part of the input that the three clients share.
+type wireEvent struct {
+	Name     string `json:"hook_event_name"`
+	Dir      string `json:"cwd"`
+	Prompt   string `json:"prompt,omitempty"`
+	Tool     string `json:"tool_name"`
+	Input    any    `json:"tool_input"`
+	Response any    `json:"tool_response,omitempty"`
+	Error    any    `json:"error,omitempty"`
+}
+
+// ParseEvent reads a hook's input. Its errors never quote it.
+func (c *Client) ParseEvent(data []byte) (Event, error) {
+	var w wireEvent
+	if json.Unmarshal(data, &w) != nil || w.Name == "" {
+		return Event{}, errors.New("the input is not a hook event in JSON")
+	}
+	e := Event{Name: w.Name, Stage: c.stageOf(w.Name), Prompt: w.Prompt, output: w.Response}
+	if filepath.IsAbs(w.Dir) {
+		e.Dir = filepath.Clean(w.Dir)
+	}
+	var err error
+	switch e.Stage {
+	case BeforeTool:
+		e.Actions, err = c.actions(w.Tool, w.Input)
+	case AfterFailure:
+		e.output = []any{w.Error, w.Response}
+	case OtherStage:
+		if slices.ContainsFunc(Clients(), func(other *Client) bool { return other.stageOf(w.Name) == BeforeTool }) {
+			err = errors.New("the event is another client's, not " + c.Title + "'s")
+		}
+	}
+	return e, err
+}
+
+func (c *Client) stageOf(name string) Stage {
+	for _, event := range c.events {
+		if event.name == name {
+			return event.stage
+		}
+	}
+	return OtherStage
+}
+
+func (c *Client) eventAt(stage Stage) string {
+	return c.events[slices.IndexFunc(c.events, func(e eventName) bool { return e.stage == stage })].name
+}
+
+// ShellEvent is the input that the client would send at a stage for a command
+// of its shell tool, which printed output.
+func (c *Client) ShellEvent(stage Stage, dir, command, output string) []byte {
+	name := "Bash"
+	if c.tools[name].kind != Shell {
+		name = "run_shell_command"
+	}
+	return encode(wireEvent{Name: c.eventAt(stage), Dir: dir, Tool: name, Input: input{"command": command}, Response: output})
+}
+
+// Output returns each text in a tool's result.
+func (e Event) Output() []string {
+	var texts []string
+	mapTexts(e.output, func(text string) string {
+		texts = append(texts, text)
+		return text
+	})
+	return texts
+}
+
+// mapTexts returns a copy of decoded JSON in which f has replaced each string.
+func mapTexts(value any, f func(string) string) any {
+	switch v := value.(type) {
+	case string:
+		return f(v)
+	case []any:
+		list := make([]any, len(v))
+		for i := range v {
+			list[i] = mapTexts(v[i], f)
+		}
+		return list
+	case map[string]any:
+		object := make(map[string]any, len(v))
+		for key := range v {
+			// Claude Code keeps an edited file's old text for itself; the model never gets it.
+			if object[key] = v[key]; key != "originalFile" {
+				object[key] = mapTexts(v[key], f)
+			}
+		}
+		return object
+	}
+	return value
+}
+
+// reply is what a hook prints. It has no way to say "allow", which would skip
+// the user's own permission prompt, and none to change a tool's input.
+type reply struct {
+	Decision   string         `json:"decision,omitempty"`
+	Reason     string         `json:"reason,omitempty"`
+	Continue   *bool          `json:"continue,omitempty"`
+	StopReason string         `json:"stopReason,omitempty"`
+	Message    string         `json:"systemMessage,omitempty"` // for the person
+	Specific   *specificReply `json:"hookSpecificOutput,omitempty"`
+}
+
+type specificReply struct {
+	Event   string `json:"hookEventName"`
+	Output  any    `json:"updatedToolOutput,omitempty"`
+	Context string `json:"additionalContext,omitempty"`
+}
+
+// Block is the reply that stops a tool call, a prompt or, where the client
+// allows it, a session.
+func (c *Client) Block(e Event, reason string) []byte {
+	if e.Stage == Start {
+		return encode(reply{Continue: new(false), StopReason: reason, Message: reason})
+	}
+	return encode(reply{Decision: "block", Reason: reason})
+}
+
+// Withhold is the reply that tells the person message and gives the model
+// notice in place of the tool's output. A client that can replace part of an
+// output loses only the texts in leaking.
+func (c *Client) Withhold(e Event, leaking map[string]bool, notice, message string) []byte {
+	e.output = mapTexts(e.output, func(text string) string {
+		if leaking[text] {
+			return notice
+		}
+		return text
+	})
+	r := c.withhold(e, notice)
+	r.Message = message
+	return encode(r)
+}
+
+// input is a tool's arguments.
+type input map[string]any
+
+// text returns the first of the named arguments that is a string with something in it.
+func (in input) text(names ...string) (text string) {
+	for _, name := range names {
+		s, _ := in[name].(string)
+		text = cmp.Or(text, s)
+	}
+	return text
+}

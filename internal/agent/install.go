@@ -1,0 +1,153 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/credcheck/credcheck/internal/agent/settings"
+	"github.com/credcheck/credcheck/internal/hint"
+)
+
+// Install adds the guard to the client's settings, in the batch. The warnings
+// name what it left out because the user has something else in its place.
+func (c *Client) Install(b *settings.Batch, s Site) (warnings []error, err error) {
+	r, _ := c.readReceipt(s) // one that cannot be read is replaced
+	old, known := r.Homes[c.folderAt(s)]
+	if !known && c.namesHook(s) { // settings copied from another machine, or a lost receipt
+		old.Entries = c.plan(s)
+	}
+	in := installer{b, s, old, wired{Program: s.Program, Made: old.Made}}
+	plan := c.plan(s)
+	for _, e := range old.Entries {
+		if !slices.ContainsFunc(plan, e.samePlace) {
+			if err := in.remove(e); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, e := range plan {
+		if err := in.add(e); err != nil && e.Kind == valueEntry && !in.unreadable(e) {
+			warnings = append(warnings, hint.Wrap(err, "the %s layer is left out of %s", e.Layer, c.Title))
+		} else if err != nil {
+			return nil, hint.Wrap(err, "correct that file and run this again; nothing was changed")
+		}
+	}
+	in.noteFolders(filepath.Dir(c.receiptPath(s)))
+	r.Homes[c.folderAt(s)] = in.now
+	var text strings.Builder
+	enc := json.NewEncoder(&text)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	err = enc.Encode(r)
+	b.Put(s.Root+c.receiptPath(s), text.String(), 0)
+	return warnings, err
+}
+
+// Uninstall takes back, in the batch, what Install added at the site.
+func (c *Client) Uninstall(b *settings.Batch, s Site) error {
+	r, _ := c.readReceipt(s)
+	if _, known := r.Homes[c.folderAt(s)]; !known && c.namesHook(s) {
+		r.Homes[c.folderAt(s)] = wired{Entries: c.plan(s)}
+	}
+	for _, w := range r.Homes {
+		in := installer{batch: b, site: s}
+		for _, e := range slices.Backward(w.Entries) {
+			if err := in.remove(e); err != nil {
+				return hint.Wrap(err, "correct that file and run this again; nothing was changed")
+			}
+		}
+		for _, p := range slices.Backward(w.Made) {
+			b.Prune(s.Root+p.File, p.Path)
+		}
+	}
+	b.Remove(s.Root + c.receiptPath(s))
+	return nil
+}
+
+// HasReceipt reports whether Install has run at the site, and Uninstall not since.
+func (c *Client) HasReceipt(s Site) bool { return exists(s.Root + c.receiptPath(s)) }
+
+type installer struct {
+	batch    *settings.Batch
+	site     Site
+	old, now wired
+}
+
+func (in *installer) open(e Entry) (*settings.File, error) {
+	return in.batch.Edit(in.site.Root+e.File, syntaxOf(e.File))
+}
+
+func (in *installer) unreadable(e Entry) bool {
+	_, err := in.open(e)
+	return err != nil
+}
+
+func (in *installer) add(e Entry) error {
+	in.noteFolders(e.File)
+	if e.Kind == fileEntry {
+		in.batch.Put(in.site.Root+e.File, e.text(), 0)
+		in.now.Entries = append(in.now.Entries, e)
+		return nil
+	}
+	f, err := in.open(e)
+	if err != nil {
+		return err
+	}
+	ours := e.Kind == hookEntry || slices.ContainsFunc(in.old.Entries, func(old Entry) bool { return old.samePlace(e) && !old.Theirs })
+	switch {
+	case e.standsIn(f):
+		e.Theirs = !ours
+	case e.Kind == valueEntry && !ours && f.Get(e.Path...) != nil:
+		return fmt.Errorf("%s already sets %s", e.File, strings.Join(e.Path, "."))
+	default:
+		in.noteContainers(f, e)
+		if err := e.addTo(f); err != nil {
+			return fmt.Errorf("%s: cannot add to %s: %w", e.File, strings.Join(e.Path, "."), err)
+		}
+	}
+	in.now.Entries = append(in.now.Entries, e)
+	return nil
+}
+
+func (in *installer) remove(e Entry) error {
+	if e.Theirs {
+		return nil
+	}
+	if e.Kind == fileEntry {
+		in.batch.Remove(in.site.Root + e.File)
+		return nil
+	}
+	f, err := in.open(e)
+	if err != nil {
+		return err
+	}
+	if err := e.removeFrom(f); err != nil {
+		return fmt.Errorf("%s: cannot remove %s: %w", e.File, strings.Join(e.Path, "."), err)
+	}
+	return nil
+}
+
+// noteFolders records a file and those of its folders that do not exist yet.
+func (in *installer) noteFolders(path string) {
+	if path != "/" && !exists(in.site.Root+path) {
+		in.noteFolders(filepath.Dir(path))
+		in.note(place{File: path})
+	}
+}
+
+func (in *installer) noteContainers(f *settings.File, e Entry) {
+	for n := 1; n < len(e.Path) || n == len(e.Path) && e.Kind != valueEntry; n++ {
+		if f.Get(e.Path[:n]...) == nil {
+			in.note(place{e.File, e.Path[:n]})
+		}
+	}
+}
+
+func (in *installer) note(p place) {
+	if !slices.ContainsFunc(in.now.Made, func(q place) bool { return p.File == q.File && slices.Equal(p.Path, q.Path) }) {
+		in.now.Made = append(in.now.Made, p)
+	}
+}

@@ -1,0 +1,148 @@
+package agent
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/credcheck/credcheck/internal/agent/settings"
+	"github.com/credcheck/credcheck/internal/environ"
+	"github.com/credcheck/credcheck/internal/plain"
+	"github.com/credcheck/credcheck/internal/userfile"
+)
+
+// Layer is one of the guard's defences.
+type Layer string
+
+// The layers.
+const (
+	DenyRules Layer = "deny-rules"
+	PreTool   Layer = "pre-tool"
+	SafePath  Layer = "safe-path"
+	Alarm     Layer = "alarm"
+	Shims     Layer = "shims"
+	Selftest  Layer = "self-test"
+)
+
+// Layers lists the five layers by number, then the self-test.
+func Layers() []Layer { return []Layer{DenyRules, PreTool, SafePath, Alarm, Shims, Selftest} }
+
+// Site says where and how the guard is wired into a client.
+type Site struct {
+	Env     environ.Env
+	Managed bool   // in the administrator's settings, for every user
+	Root    string // a managed site's files are written under this folder, if set
+	Program string // credcheck's absolute path
+	// ShimScript is a script that puts the shims on PATH, for a client that can load one.
+	ShimScript string
+	// Exempt tells the commands and ~/ files for which no deny rule is wanted,
+	// since the clients' rules take no exceptions.
+	Exempt func(Action) bool
+
+	dir string // the client's folder
+}
+
+// EntryKind says how an entry stands in its file.
+type EntryKind string
+
+const (
+	hookEntry  EntryKind = "hook"  // a handler, in a group of its own in the list at Path
+	itemEntry  EntryKind = "item"  // one of the list at Path
+	valueEntry EntryKind = "value" // the value at Path
+	fileEntry  EntryKind = "file"  // the whole file, as a JSON string
+)
+
+// Entry is one thing that the guard needs in a client's settings.
+type Entry struct {
+	Layer Layer           `json:"layer"`
+	Kind  EntryKind       `json:"kind"`
+	File  string          `json:"file"`
+	Path  []string        `json:"path,omitempty"`
+	Value json.RawMessage `json:"value"`
+	// Theirs marks what the user had before, which uninstall leaves.
+	Theirs bool `json:"theirs,omitempty"`
+}
+
+func (e Entry) samePlace(other Entry) bool {
+	return e.File == other.File && slices.Equal(e.Path, other.Path) && (e.Kind != itemEntry || bytes.Equal(e.Value, other.Value))
+}
+
+func (e Entry) text() (text string) {
+	_ = json.Unmarshal(e.Value, &text)
+	return text
+}
+
+// HookTimeout is how many seconds a client gives the hook.
+const HookTimeout = 30
+
+// hookSign is in every hook command of ours, and so tells them from the user's.
+const hookSign = " || { echo 'credcheck guard: "
+
+// hookCommand turns a missing program, a crash and a silent exit, on which the
+// clients would carry on, into the one failure that they all block on.
+func hookCommand(program, client string) string {
+	return plain.Shell(program) + " hook " + client + hookSign + "blocked because the hook failed; run: credcheck guard selftest' >&2; exit 2; }"
+}
+
+type handler struct {
+	Name      string `json:"name,omitempty"`
+	Type      string `json:"type"`
+	Command   string `json:"command"`
+	Timeout   int    `json:"timeout"`
+	OnFailure string `json:"onFailure,omitempty"`
+}
+
+// hooks has no matcher, so that it sees every tool, those of later versions too.
+func hooks(file string, events []eventName, h handler) (entries []Entry) {
+	layers := [...]Layer{Start: Selftest, Prompt: Selftest, BeforeTool: PreTool, AfterTool: Alarm, AfterFailure: Alarm}
+	for _, event := range events {
+		entries = append(entries, Entry{Layer: layers[event.stage], Kind: hookEntry, File: file, Path: []string{"hooks", event.name}, Value: encode(h)})
+	}
+	return entries
+}
+
+func value(layer Layer, file, path string, v any) Entry {
+	return Entry{Layer: layer, Kind: valueEntry, File: file, Path: strings.Split(path, "."), Value: encode(v)}
+}
+
+func mcpServer(s Site, file string) Entry {
+	return value(SafePath, file, "mcpServers.credcheck", struct {
+		Command string   `json:"command"`
+		Args    []string `json:"args"`
+	}{s.Program, []string{"mcp"}})
+}
+
+// rulesFile is a file of deny rules that only the guard writes.
+func rulesFile(file, rules string) Entry {
+	return Entry{Layer: DenyRules, Kind: fileEntry, File: file, Value: encode("# Written by 'credcheck guard install'. Put rules of your own in another file.\n" + rules)}
+}
+
+func (c *Client) plan(s Site) []Entry {
+	if s.dir = c.Home(s.Env); s.Managed {
+		s.dir = c.managedDir()
+	}
+	return c.wiring(s)
+}
+
+func syntaxOf(path string) settings.Syntax {
+	if filepath.Ext(path) == ".toml" {
+		return settings.TOML
+	}
+	return settings.JSON
+}
+
+func encode(v any) json.RawMessage {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(v) // only plain data comes here
+	return bytes.TrimSpace(b.Bytes())
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !userfile.Absent(err)
+}

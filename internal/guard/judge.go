@@ -1,0 +1,108 @@
+// Package guard keeps secrets out of an agent's transcript: the hooks, their
+// installation, the self-test, the PATH shims and the record of alarms.
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/credcheck/credcheck/internal/agent"
+	"github.com/credcheck/credcheck/internal/environ"
+	"github.com/credcheck/credcheck/internal/policy"
+	"github.com/credcheck/credcheck/internal/shellflow"
+)
+
+// Judge decides what an agent may do, under the operator's policy.
+type Judge struct {
+	flow   shellflow.Analyser
+	policy string // its path
+	// projectFiles are the project's settings for the clients, which an edit tool
+	// may change as long as it leaves the hooks on.
+	projectFiles []string
+}
+
+// NewJudge makes the judge for an agent that works in dir. An empty policyPath
+// is the usual policy.
+func NewJudge(env environ.Env, dir, policyPath string) (Judge, error) {
+	p, err := policy.Load(env, policyPath)
+	if err != nil {
+		return Judge{}, err
+	}
+	j := Judge{policy: p.Path, flow: shellflow.Analyser{Env: env, Dir: dir, Commands: p.Guard.Commands, Files: p.Guard.Files, Variables: p.Guard.Variables}}
+	j.flow.AllowCommands, j.flow.AllowFiles, j.flow.AllowVariables = p.Guard.Allowed(time.Now())
+	j.flow.Protected = []string{agent.GuardDir(env), alarmsPath(env), policy.UserPath(env), filepath.Dir(policy.SystemPath)}
+	if self, err := os.Executable(); err == nil {
+		j.flow.Protected = append(j.flow.Protected, self)
+	}
+	for _, c := range agent.Clients() {
+		j.flow.Protected = append(j.flow.Protected, c.GuardFiles(env)...)
+		j.projectFiles = append(j.projectFiles, c.ProjectFiles(env, dir)...)
+	}
+	return j, nil
+}
+
+// action returns nil if it has no objection.
+func (j Judge) action(a agent.Action) *shellflow.Denial {
+	flow, path := j.flow, j.abs(a.Path)
+	if a.Kind == agent.Shell || agent.MentionsSwitch(a.Text) {
+		flow.Protected = slices.Concat(flow.Protected, j.projectFiles)
+	}
+	switch a.Kind {
+	case agent.Shell:
+		flow.Dir = path
+		return flow.Command(a.Text)
+	case agent.Search:
+		return flow.Search(shellflow.Search{Pattern: a.Text, Path: path, Glob: a.Glob})
+	case agent.Write:
+		return flow.Write(path)
+	}
+	return flow.Read(path)
+}
+
+func (j Judge) first(actions []agent.Action) *shellflow.Denial {
+	for _, a := range actions {
+		if denial := j.action(a); denial != nil {
+			return denial
+		}
+	}
+	return nil
+}
+
+func (j Judge) abs(path string) string {
+	if path = j.flow.Env.Expand(path); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(j.flow.Dir, path)
+}
+
+// maxMentions bounds the work on a prompt that is a pasted log.
+const maxMentions = 1000
+
+// mentions judges the files that a prompt pulls in with @PATH, which the clients
+// read without a tool call.
+func (j Judge) mentions(prompt string) *shellflow.Denial {
+	seen := map[string]bool{}
+	for word := range strings.FieldsSeq(prompt) {
+		path, ok := strings.CutPrefix(word, "@")
+		if !ok || seen[path] || len(seen) == maxMentions {
+			continue
+		}
+		seen[path] = true
+		path, _, _ = strings.Cut(path, "#") // a range of lines
+		path = j.abs(strings.TrimRight(strings.Trim(path, `"`), `.,;:!?)"`))
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			if denial := j.flow.Read(path); denial != nil {
+				return denial
+			}
+		}
+	}
+	return nil
+}
+
+// message is a denial as the agent reads it.
+func message(d *shellflow.Denial) string {
+	return "credcheck guard: denied: " + d.Reason + ". Instead: " + d.Safe
+}

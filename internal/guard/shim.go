@@ -1,0 +1,73 @@
+package guard
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/credcheck/credcheck/internal/agent"
+	"github.com/credcheck/credcheck/internal/environ"
+	"github.com/credcheck/credcheck/internal/hint"
+	"github.com/credcheck/credcheck/internal/plain"
+	"github.com/credcheck/credcheck/internal/sessiondir"
+)
+
+// Shim returns the real program for argv, which this process is to become, or
+// why it must not run. The error wraps exec.ErrNotFound if there is none.
+func Shim(env environ.Env, dir string, argv []string) (string, error) {
+	if underAgent(env) {
+		if err := judgeShim(env, dir, argv); err != nil {
+			return "", err
+		}
+	}
+	return realProgram(env, argv[0])
+}
+
+func underAgent(env environ.Env) bool {
+	return sessiondir.Named(env) != "" || slices.ContainsFunc(agent.Clients(), func(c *agent.Client) bool { return env.Get(c.Marker) != "" })
+}
+
+// judgeShim cannot see the script that called it, so it looks at where its own
+// output goes, and puts that pipeline to the same analyser as the hook.
+func judgeShim(env environ.Env, dir string, argv []string) error {
+	judge, err := NewJudge(env, dir, "")
+	if err != nil {
+		return err
+	}
+	denial := judge.flow.Argv(argv)
+	if denial == nil {
+		return nil
+	}
+	filters, shown := followOutput()
+	if !shown {
+		return nil
+	}
+	if len(filters) > 0 {
+		if denial = judge.flow.Command(pipeline(append([][]string{argv}, filters...))); denial == nil {
+			return nil
+		}
+	}
+	return hint.Wrap(errors.New("denied for agents: "+denial.Reason), "instead: %s", denial.Safe)
+}
+
+func pipeline(commands [][]string) string {
+	var parts []string
+	for _, argv := range commands {
+		var words []string
+		for _, arg := range argv {
+			words = append(words, plain.Shell(arg))
+		}
+		parts = append(parts, strings.Join(words, " "))
+	}
+	return strings.Join(parts, " | ")
+}
+
+// shows reports whether a process's output, which is no pipe, is the agent's to
+// read. Claude Code reads a file, Gemini CLI a socket or a terminal.
+func shows(stdout, stderr os.FileInfo, path string) bool {
+	if null, err := os.Stat(os.DevNull); err == nil && os.SameFile(stdout, null) {
+		return false
+	}
+	return !stdout.Mode().IsRegular() || os.SameFile(stdout, stderr) || strings.Contains(path, "/tasks/") && strings.HasSuffix(path, ".output")
+}

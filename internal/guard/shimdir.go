@@ -1,0 +1,176 @@
+package guard
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/credcheck/credcheck/internal/agent"
+	"github.com/credcheck/credcheck/internal/agent/settings"
+	"github.com/credcheck/credcheck/internal/catalog"
+	"github.com/credcheck/credcheck/internal/environ"
+	"github.com/credcheck/credcheck/internal/plain"
+	"github.com/credcheck/credcheck/internal/userfile"
+)
+
+// unshimmed are in the catalogue, but run too often, or too deep inside other
+// tools, to be worth a second start-up. The hook still judges them.
+const unshimmed = "git gpg gpg2 tmux systemctl launchctl direnv npm yarn pnpm pip pip3 poetry composer bundle rails mvn mvnw dotnet"
+
+func shimDir(env environ.Env) string      { return filepath.Join(agent.GuardDir(env), "shims") }
+func shimScript(env environ.Env) string   { return shimDir(env) + ".sh" }
+func manifestPath(env environ.Env) string { return shimDir(env) + ".json" }
+
+// manifest lists the shims, so that one that was removed can be told from a CLI
+// that is new.
+type manifest struct {
+	Schema  int      `json:"schema"`
+	Program string   `json:"program"`
+	Names   []string `json:"names"`
+}
+
+// readManifest gives the zero manifest if there is no good one.
+func readManifest(env environ.Env) (m manifest) {
+	data, _ := userfile.Read(manifestPath(env), userfile.MaxSettings)
+	if json.Unmarshal(data, &m) != nil || m.Schema != 1 {
+		return manifest{}
+	}
+	return m
+}
+
+func (m manifest) shim(name string) string {
+	return fmt.Sprintf("#!/bin/sh\nexec %s guard shim %s \"$@\"\n", plain.Shell(m.Program), plain.Shell(name))
+}
+
+func pathScript(env environ.Env) string {
+	dir := plain.Shell(shimDir(env))
+	return fmt.Sprintf("case \"$PATH\" in %s:*) ;; *) export PATH=%s:\"$PATH\" ;; esac\n", dir, dir)
+}
+
+// shimNames lists the secrets CLIs that are installed. A shim for one that is
+// not would fool every script that asks `command -v`.
+func shimNames(env environ.Env, j Judge) []string {
+	var names []string
+	for _, command := range catalog.Commands() {
+		if !slices.Contains(strings.Fields(unshimmed), command.Program) {
+			names = append(names, command.Program)
+		}
+	}
+	for _, command := range j.flow.Commands {
+		if name := filepath.Base(strings.Fields(command)[0]); name != "credcheck" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		_, err := realProgram(env, name)
+		return err != nil
+	})
+}
+
+// realProgram is what name would run without the shims.
+func realProgram(env environ.Env, name string) (string, error) {
+	for _, dir := range filepath.SplitList(env.Get("PATH")) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); filepath.IsAbs(dir) && err == nil && !isShim(path) {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s: %w", name, exec.ErrNotFound)
+}
+
+// isShim goes by where a program is, whatever HOME is now, and through links.
+func isShim(path string) bool {
+	target, _ := filepath.EvalSymlinks(path)
+	const tail = "/credcheck/guard/shims"
+	return strings.HasSuffix(filepath.Dir(path), tail) || strings.HasSuffix(filepath.Dir(target), tail)
+}
+
+func putShims(b *settings.Batch, env environ.Env, m manifest, names []string) {
+	for _, name := range names {
+		b.Put(filepath.Join(shimDir(env), name), m.shim(name), 0o700)
+	}
+	b.Put(shimScript(env), pathScript(env), 0)
+	data, _ := json.Marshal(m)
+	b.Put(manifestPath(env), string(data)+"\n", 0)
+}
+
+func replaceShims(b *settings.Batch, env environ.Env, program string, names []string) {
+	removeShims(b, env)
+	putShims(b, env, manifest{1, program, names}, names)
+}
+
+func removeShims(b *settings.Batch, env environ.Env) {
+	for _, name := range readManifest(env).Names {
+		b.Remove(filepath.Join(shimDir(env), filepath.Base(name)))
+	}
+	b.Remove(shimScript(env))
+	b.Remove(manifestPath(env))
+	for _, dir := range []string{shimDir(env), agent.GuardDir(env), filepath.Dir(agent.GuardDir(env))} {
+		b.Prune(dir, nil)
+	}
+}
+
+// addShims covers the CLIs that were installed since the guard was.
+func addShims(env environ.Env, program string) error {
+	judge, err := NewJudge(env, "/", "")
+	if err != nil {
+		return err
+	}
+	m := readManifest(env)
+	if m.Schema == 0 {
+		m = manifest{Schema: 1, Program: program}
+	}
+	names := slices.DeleteFunc(shimNames(env, judge), func(name string) bool { return slices.Contains(m.Names, name) })
+	m.Names = append(m.Names, names...)
+	var b settings.Batch
+	putShims(&b, env, m, names)
+	_, err = b.Commit()
+	return err
+}
+
+// offerShims brings the shims up to date at a session's start, and has Claude
+// Code put them on its shell's PATH.
+func (h Hook) offerShims() error {
+	_ = addShims(h.Env, ownPath(h.Env)) // a read-only home keeps the shims that it has
+	path := h.Env.Get("CLAUDE_ENV_FILE")
+	if path == "" || h.Client.Name != "claude" {
+		return nil
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(f, "export PATH=%s:\"$PATH\"\n", plain.Shell(shimDir(h.Env)))
+	return errors.Join(err, f.Close())
+}
+
+// shimProblems checks the user's shims. Under a managed guard there are none
+// until the first session.
+func shimProblems(c *agent.Client, env environ.Env, managed bool) (problems []agent.Problem) {
+	check := func(path string, ok bool) {
+		if !ok {
+			problems = append(problems, agent.Problem{Layer: agent.Shims, Cause: env.Tilde(path) + " is missing or was changed", Fix: c.Reinstall(false)})
+		}
+	}
+	holds := func(path, want string) bool {
+		text, _ := userfile.Read(path, userfile.MaxSettings)
+		return string(text) == want
+	}
+	m := readManifest(env)
+	if m.Schema == 0 {
+		check(manifestPath(env), managed)
+		return problems
+	}
+	check(shimScript(env), holds(shimScript(env), pathScript(env)))
+	for _, name := range m.Names {
+		path := filepath.Join(shimDir(env), name)
+		_, err := exec.LookPath(path)
+		check(path, err == nil && holds(path, m.shim(name)))
+	}
+	return problems
+}

@@ -1,0 +1,102 @@
+package guard
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/credcheck/credcheck/internal/agent"
+	"github.com/credcheck/credcheck/internal/environ"
+)
+
+// Report is the guard's state for some clients.
+type Report struct {
+	Schema  int      `json:"schema"`
+	Armed   bool     `json:"armed"`
+	Clients []Status `json:"clients"`
+}
+
+// Check runs the self-test for each client, as if started in dir. With no
+// clients, it takes those that the guard was installed for.
+func Check(ctx context.Context, env environ.Env, dir string, clients []*agent.Client) Report {
+	r, named := Report{Schema: 1, Clients: []Status{}}, len(clients) == 1
+	if clients == nil {
+		clients = slices.DeleteFunc(agent.Clients(), func(c *agent.Client) bool { return !c.Inspect(agent.Launch{Env: env, Dir: dir}).Installed })
+	}
+	for _, c := range clients {
+		s := selftest(ctx, c, agent.Launch{Env: env, Dir: cmp.Or(dir, "/")})
+		s.Dormant = s.Dormant && !named
+		r.Clients = append(r.Clients, s)
+	}
+	r.Armed = slices.ContainsFunc(r.Clients, func(s Status) bool { return s.State == agent.Armed }) &&
+		!slices.ContainsFunc(r.Clients, func(s Status) bool { return s.State == agent.Disarmed && !s.Dormant })
+	return r
+}
+
+// Installed reports whether the guard was installed for any of the clients.
+func (r Report) Installed() bool {
+	return slices.ContainsFunc(r.Clients, func(s Status) bool { return s.State != agent.NotInstalled })
+}
+
+// Status says which layers one client really has.
+type Status struct {
+	Client   string           `json:"client"`
+	Title    string           `json:"-"`
+	State    agent.GuardState `json:"state"`
+	Managed  bool             `json:"managed"`
+	Layers   []LayerStatus    `json:"layers"`
+	Problems []agent.Problem  `json:"problems"`
+	// Dormant is as in agent.Wiring.
+	Dormant bool `json:"-"`
+}
+
+// LayerState says whether a layer works.
+type LayerState string
+
+// A Partial layer is as good as the client allows, but not always in force.
+const (
+	On      LayerState = "on"
+	Partial LayerState = "partial"
+	Broken  LayerState = "broken"
+)
+
+// LayerStatus is one layer's state. Note is why it is broken, or what it cannot do.
+type LayerStatus struct {
+	Layer agent.Layer `json:"layer"`
+	State LayerState  `json:"state"`
+	Note  string      `json:"note"`
+}
+
+func newStatus(c *agent.Client, env environ.Env, w agent.Wiring) Status {
+	s := Status{c.Name, c.Title, agent.NotInstalled, w.Managed, []LayerStatus{}, []agent.Problem{}, false}
+	if !w.Installed {
+		return s
+	}
+	if s.State = agent.Armed; len(w.Problems) > 0 {
+		s.State, s.Problems = agent.Disarmed, w.Problems
+		s.Dormant = w.Dormant && !slices.ContainsFunc(w.Problems, func(p agent.Problem) bool { return !p.AwaitsApproval })
+	}
+	for _, layer := range agent.Layers() {
+		s.Layers = append(s.Layers, layerStatus(c, env, w, layer))
+	}
+	return s
+}
+
+func layerStatus(c *agent.Client, env environ.Env, w agent.Wiring, layer agent.Layer) LayerStatus {
+	// Claude Code gets its shims from the hook that runs the self-test.
+	byHook := layer == agent.Shims && c.Name == "claude"
+	if i := slices.IndexFunc(w.Problems, func(p agent.Problem) bool {
+		return p.Layer == layer || byHook && p.Layer == agent.Selftest || w.Layers == nil
+	}); i >= 0 {
+		return LayerStatus{layer, Broken, w.Problems[i].Cause}
+	}
+	switch {
+	case byHook || slices.Contains(w.Layers, layer):
+		return LayerStatus{layer, On, c.Limits[layer]}
+	case layer == agent.Shims:
+		return LayerStatus{layer, Partial, "only under 'tokenbroker run', or with " + env.Tilde(shimDir(env)) + " first on PATH"}
+	case layer == agent.SafePath:
+		return LayerStatus{layer, Partial, "'credcheck has' works, but the guard registered no MCP server"}
+	}
+	return LayerStatus{layer, Partial, "the policy exempts every rule"}
+}

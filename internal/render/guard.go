@@ -1,0 +1,99 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/credcheck/credcheck/internal/agent"
+	"github.com/credcheck/credcheck/internal/guard"
+	"github.com/credcheck/credcheck/internal/plain"
+)
+
+// GuardStatus writes each client's state and what would mend it, with a line for
+// each layer if layers is set.
+func GuardStatus(t *Terminal, r guard.Report, layers bool) {
+	for i, s := range r.Clients {
+		if layers && i > 0 {
+			t.Line()
+		}
+		guardHeading(t, s)
+		for n, l := range s.Layers {
+			if layers {
+				guardLayer(t, n, l)
+			}
+		}
+		var said []string
+		for _, p := range s.Problems {
+			shown := layers && slices.ContainsFunc(s.Layers, func(l guard.LayerStatus) bool { return l.Note == p.Cause })
+			if !shown && !slices.Contains(said, p.Cause) {
+				t.Wrap("  - ", Normal, p.Cause)
+			}
+			said = append(said, p.Cause)
+		}
+		for _, p := range s.Problems {
+			if !slices.Contains(said, p.Fix) {
+				t.Script("  fix: ", p.Fix)
+			}
+			said = append(said, p.Fix)
+		}
+	}
+}
+
+func guardHeading(t *Terminal, s guard.Status) {
+	state := Cell{"not installed", Faint}
+	switch {
+	case s.Dormant:
+		state = Cell{"not on this machine; its hooks will need your approval", Caution}
+	case s.State == agent.Armed:
+		state = Cell{"armed", Good}
+	case s.State == agent.Disarmed:
+		state = Cell{"DISARMED", Bad}
+	}
+	if s.Managed {
+		state.Text += " (managed)"
+	}
+	t.Line(t.Paint(Strong, fmt.Sprintf("%-13s", s.Title)), t.Paint(state.Tone, state.Text))
+}
+
+func guardLayer(t *Terminal, n int, l guard.LayerStatus) {
+	number, tone, note := fmt.Sprint(n), Good, Faint
+	if l.Layer == agent.Selftest {
+		number = " "
+	}
+	switch l.State {
+	case guard.Partial:
+		tone = Caution
+	case guard.Broken:
+		tone, note = Bad, Normal
+	}
+	t.Wrap(fmt.Sprintf("  %s %-11s %s ", number, l.Layer, t.Paint(tone, fmt.Sprintf("%-7s", l.State))), note, l.Note)
+}
+
+// Alarms writes each secret that raised an alarm, and where to rotate it.
+func Alarms(t *Terminal, log guard.AlarmLog) {
+	if len(log.Leaks) == 0 {
+		t.Line("No alarms.")
+	}
+	for _, leak := range log.Leaks {
+		t.Line(t.Paint(Bad, leak.Name), "  ", t.Paint(Faint, joinSome(", ", leak.Rule, prefixed("prefix ", leak.Prefix))))
+		t.Wrap("  seen         ", Normal, plain.Count(leak.Count, "time", "times")+", last at "+leak.Last.UTC().Format(time.DateTime)+" UTC")
+		t.Wrap("  fingerprint  ", Normal, leak.Fingerprint)
+		t.Wrap("  rotate       ", Normal, leak.Rotate)
+	}
+	if log.Damaged > 0 {
+		t.Line(t.Paint(Caution, plain.Count(log.Damaged, "line", "lines")+" of the record could not be read."))
+	}
+}
+
+// Denial writes why the guard denies something, or that it does not.
+func Denial(t *Terminal, e guard.Explanation) {
+	if !e.Denied {
+		t.Line(t.Paint(Good, "no objection"))
+		return
+	}
+	t.Wrap(t.Paint(Bad, "denied")+"   ", Normal, e.Reason)
+	t.Wrap("rule     ", Normal, string(e.Rule))
+	t.Line("instead  ", t.Paint(Command, e.Instead))
+	t.Line("policy   ", t.Paint(Normal, e.Policy))
+}
