@@ -211,3 +211,9 @@ func TestRoundTripsCountsTheLongestChain(t *testing.T) {
 	answered.Wait()
 	same(t, "the number of round trips", w.gh.RoundTrips(), 2)
 }
+
+func TestShowsFindsAPartOfASecret(t *testing.T) {
+	token := githubtest.NewValue(githubtest.Classic)
+	same(t, "showing the end", githubtest.Shows("token ..."+token[32:], "other", token), true)
+	same(t, "showing the prefix", githubtest.Shows("token ghp_...", token), false)
+}
