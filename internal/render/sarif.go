@@ -23,8 +23,9 @@ type sarifRun struct {
 		Successful    bool          `json:"executionSuccessful"`
 		Notifications []sarifNotice `json:"toolExecutionNotifications,omitempty"`
 	} `json:"invocations"`
-	ColumnKind string        `json:"columnKind"`
-	Results    []sarifResult `json:"results"`
+	ColumnKind string            `json:"columnKind"`
+	Results    []sarifResult     `json:"results"`
+	Properties map[string]string `json:"properties,omitempty"`
 }
 
 type sarifText struct {

@@ -1,0 +1,128 @@
+package scan
+
+import (
+	"bytes"
+	"io"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxPerRule is how many findings of one rule are listed for one file. The rest
+// are only counted, which keeps memory flat and cannot change the verdict.
+const MaxPerRule = 10_000
+
+const sniffSize = 8 << 10
+
+// worker scans one file after another into its own part of the report.
+type worker struct {
+	*Scanner
+	part   Report
+	window window
+	head   [sniffSize]byte
+}
+
+// scan reads src, the content of the file at path, to its end.
+func (w *worker) scan(path string, src io.Reader) {
+	text, binary, err := w.sniff(src)
+	switch {
+	case err != nil:
+		w.cannotRead(path, err)
+	case binary:
+		w.part.Skipped.Binary++
+	default:
+		w.part.Scanned++
+		if err := w.scanText(&fileFindings{worker: w, path: path}, text); err != nil {
+			w.cannotRead(path, err)
+		}
+	}
+}
+
+// sniff returns src as UTF-8 without a byte-order mark, unless it is binary.
+func (w *worker) sniff(src io.Reader) (text io.Reader, binary bool, err error) {
+	n, err := io.ReadFull(src, w.head[:])
+	head := w.head[:n]
+	if text = bytes.NewReader(head); err == nil {
+		text = io.MultiReader(text, src)
+	}
+	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
+		if bytes.HasPrefix(head, []byte(mark)) {
+			text = transform.NewReader(text, unicode.BOMOverride(transform.Nop))
+			head, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), head)
+			break
+		}
+	}
+	return text, isBinary(head), unlessEnd(err)
+}
+
+// isBinary wants more than a stray NUL, which would be too cheap a way to hide a text.
+func isBinary(head []byte) bool {
+	if bytes.IndexByte(head, 0) < 0 {
+		return false
+	}
+	odd := 0
+	for _, r := range string(head) {
+		if r == utf8.RuneError || r < ' ' && r != escape && !isSpace(byte(r)) {
+			odd++
+		}
+	}
+	return odd > 1 && odd*100 > len(head)
+}
+
+func (w *worker) scanText(file *fileFindings, text io.Reader) error {
+	if separators := separatorsFor(file.path); separators != "" {
+		cells := &table{separators: separators, report: file.add}
+		text = io.TeeReader(text, cells)
+		defer cells.endCell()
+	}
+	win := &w.window
+	for win.reset(text); !win.last; {
+		err := win.next()
+		for _, h := range detect(&win.folded, win.from == 0) {
+			if win.from <= h.start && h.start < win.to {
+				line, column := win.position(h.start)
+				file.add(line, column, h.rule, h.identity)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fileFindings sorts one file's findings into listed, exempted and omitted.
+type fileFindings struct {
+	*worker
+	path string
+
+	shown    string // set, like the rest, at the first finding
+	stored   string // in a baseline
+	exempt   bool
+	listed   map[string]int // by rule
+	accepted map[baselineKey]int
+}
+
+func (f *fileFindings) add(line, column int, rule *Rule, identity []byte) {
+	if f.leaksOnly && !rule.isLeak() {
+		return
+	}
+	if f.listed == nil {
+		f.shown, f.stored, f.exempt = Mask(f.path), Mask(f.relative(f.path)), f.isExempt(f.path)
+		f.listed, f.accepted = map[string]int{}, map[baselineKey]int{}
+	}
+	finding := Finding{f.shown, line, column, *rule, baselineKey{f.stored, rule.ID, digest(identity)}}
+	switch {
+	case f.exempt:
+		f.part.Exempted++
+	case f.accepted[finding.key] < f.Baseline.counts[finding.key]:
+		f.accepted[finding.key]++
+		f.part.Exempted++
+	case f.listed[rule.ID] == MaxPerRule:
+		f.part.Omitted++
+	default:
+		f.listed[rule.ID]++
+		f.part.Findings = append(f.part.Findings, finding)
+	}
+}

@@ -1,0 +1,182 @@
+package scan
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+
+	"github.com/credcheck/credcheck/internal/catalog"
+)
+
+// hit is a match in folded text.
+type hit struct {
+	rule       *Rule
+	start, end int
+	// identity is what a baseline knows the hit by, wherever in its file it moves.
+	// Its hash is stored, so it is never a password or anything that holds one.
+	identity []byte
+}
+
+func digest(identity []byte) string {
+	sum := sha256.Sum256(identity)
+	return hex.EncodeToString(sum[:16])
+}
+
+// rank settles which rule reports a secret that several have found.
+type rank int
+
+const (
+	byFormat rank = iota
+	byPiece
+	byURL
+	byPasswordName
+	byKeyword
+	bySecretName
+	byEntropy
+	ranks
+)
+
+// detector runs every rule over one piece of folded text.
+type detector struct {
+	text      []byte
+	joints    []int
+	rolesFrom int // the end of the front matter
+
+	secrets   [ranks][]hit // each in order
+	others    []hit
+	phrase    phraseReader
+	phraseEnd int // of the last phrase found
+	valueEnd  int // of the last assigned secret found
+}
+
+// detect returns the hits in order. atStart says that f opens its file.
+func detect(f *folded, atStart bool) []hit {
+	d := &detector{text: f.text, joints: f.joints}
+	d.phrase = phraseReader{grammar: loadGrammar(), text: f.text, joints: f.joints}
+	if atStart {
+		d.rolesFrom = frontMatterLength(f.text)
+	}
+	d.findFormats()
+	d.findURLPasswords()
+	d.findRandomTokens()
+	d.findTemplateFields()
+	d.followTriggers()
+	secrets := d.rankSecrets()
+	for i := range d.others {
+		d.widenIdentity(&d.others[i], secrets)
+	}
+	return inOrder(append(secrets, d.others...))
+}
+
+func inOrder(hits []hit) []hit {
+	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(a.start, b.start) })
+	return hits
+}
+
+func (d *detector) followTriggers() {
+	p := loadPrefilter()
+	for at, t := p.next(d.text, 0); t != 0; at, t = p.next(d.text, at+1) {
+		if t&atPhrase != 0 {
+			d.findPhrase(at)
+		}
+		if t&atSecretName != 0 {
+			d.findAssignment(at)
+		}
+		if t&atHome != 0 {
+			d.findHomePath(at)
+		}
+		if t&atPlaceholder != 0 {
+			d.findPlaceholderWord(at)
+		}
+	}
+	for _, at := range d.joints { // a short word's trigger needs a visible end
+		d.findPhrase(max(0, at-gram+1))
+	}
+}
+
+func (d *detector) findFormats() {
+	d.findFormatsIn(byFormat, 0, len(d.text))
+	if len(d.joints) == 0 {
+		return
+	}
+	from := 0
+	for _, to := range d.joints {
+		d.findFormatsIn(byPiece, from, to)
+		from = to
+	}
+	d.findFormatsIn(byPiece, from, len(d.text))
+}
+
+func (d *detector) findFormatsIn(r rank, from, to int) {
+	for _, m := range catalog.Find(d.text[from:to]) {
+		d.addToken(r, formatRule(m.Format), from+m.Start, from+m.End)
+	}
+}
+
+// addToken records a secret that is too random for its hash to give it away.
+func (d *detector) addToken(r rank, rule *Rule, start, end int) {
+	d.secrets[r] = append(d.secrets[r], hit{rule, start, end, d.text[start:end]})
+}
+
+func (d *detector) add(rule *Rule, start, end int) {
+	d.others = append(d.others, hit{rule, start, end, d.text[start:end]})
+}
+
+// rankSecrets keeps one hit for each secret.
+func (d *detector) rankSecrets() (kept []hit) {
+	for _, hits := range d.secrets {
+		better := kept
+		for _, h := range hits {
+			if !overlaps(better, h.start, h.end) && !overlaps(kept[len(better):], h.start, h.end) {
+				kept = append(kept, h)
+			}
+		}
+		kept = inOrder(kept)
+	}
+	return kept
+}
+
+// overlaps needs hits that are in order and apart.
+func overlaps(hits []hit, start, end int) bool {
+	i, _ := slices.BinarySearchFunc(hits, start+1, func(h hit, at int) int { return cmp.Compare(h.end, at) })
+	return i < len(hits) && hits[i].start < end
+}
+
+// widenIdentity makes a phrase known by the rest of its line too, so that a
+// baseline's example cannot be given a payload. A line with a secret is left out.
+func (d *detector) widenIdentity(h *hit, secrets []hit) {
+	if h.rule.Category != Injection {
+		return
+	}
+	end := skip(d.text, h.end, inLine)
+	if h.identity = nil; !overlaps(secrets, h.start, end) {
+		h.identity = d.text[h.start:end]
+	}
+}
+
+// frontMatterLength measures the YAML block that opens text, or is 0. The block
+// must be closed, and begin with a field: two rules around prose are not one.
+func frontMatterLength(text []byte) int {
+	if !hasAt(text, 0, "---") {
+		return 0
+	}
+	at, fields := 0, false
+	for line := range bytes.Lines(text[:min(len(text), margin)]) {
+		first := at == 0
+		at += len(line)
+		switch line = bytes.TrimRight(line, " \t\r\n"); {
+		case first && len(line) != len("---"):
+			return 0
+		case first, len(line) == 0, line[0] == '#':
+		case string(line) == "---", string(line) == "...":
+			return at
+		case !fields && byteAt(line, skip(line, 0, func(c byte) bool { return isNamePart(c) || isQuote(c) })) != ':':
+			return 0
+		default:
+			fields = true
+		}
+	}
+	return 0
+}

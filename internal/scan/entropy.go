@@ -1,0 +1,141 @@
+package scan
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/credcheck/credcheck/internal/catalog"
+)
+
+const (
+	leastEntropy  = 3.8 // bits a character
+	shortestToken = 20
+	blockLine     = 60 // base64 is wrapped at 64 or 76
+)
+
+// findRandomTokens visits each long run of base64's two alphabets. It tests the
+// last byte of each possible run first, so that most bytes are never read.
+func (d *detector) findRandomTokens() {
+	text, classes := d.text, &loadModel().classes
+	blockEnd := -1 // of the last line of a block that has been reported
+	for start := 0; start+shortestToken <= len(text); {
+		end := start + shortestToken
+		i := end
+		for i > start && classes[text[i-1]] != outside {
+			i--
+		}
+		if i > start {
+			start = i
+			continue
+		}
+		for end < len(text) && classes[text[end]] != outside {
+			end++
+		}
+		continues := blockEnd >= 0 && start-blockEnd < reach && some(text[blockEnd:start], isBreak) && all(text[blockEnd:start], isSpace)
+		if blockEnd = -1; (continues || d.judgeToken(start, end)) && end-start >= blockLine {
+			blockEnd = end
+		}
+		start = end + 1
+	}
+}
+
+// judgeToken records text[start:end] if it is random, and reports whether it is.
+func (d *detector) judgeToken(start, end int) bool {
+	token := d.text[start:min(end, start+2*reach)]
+	if !looksRandom(token) || shannon(token) < leastEntropy || isCalled(d.text, start, end) || hasAny(token, "example") {
+		return false
+	}
+	switch label := labelOf(d.text, start); {
+	case isDigest(label, token):
+	case isSecretLabel(label) || !label.assigned && nearKeyword(d.text, start, end):
+		d.addToken(byKeyword, &ruleKeywordEntropy, start, end)
+	default:
+		d.addToken(byEntropy, &ruleEntropy, start, end)
+	}
+	return true
+}
+
+// shannon is the entropy of the token's own characters, in bits for each.
+func shannon(token []byte) float64 {
+	var counts [256]int
+	for _, c := range token {
+		counts[c]++
+	}
+	bits := 0.0
+	for _, n := range counts {
+		if n > 0 {
+			p := float64(n) / float64(len(token))
+			bits -= p * math.Log2(p)
+		}
+	}
+	return bits
+}
+
+// isCalled recognises a function's name, however odd.
+func isCalled(text []byte, start, end int) bool {
+	return byteAt(text, end) == '(' && all(text[start:end], isIdent)
+}
+
+// label is the name that stands before a token.
+type label struct {
+	name     []byte
+	assigned bool // with = or :
+}
+
+func labelOf(text []byte, at int) label {
+	end := skipBack(text, at, func(c byte) bool { return isSpace(c) || isQuote(c) || oneOf(c, "=:>([]|*") })
+	between := text[end:at]
+	assigned := bytes.ContainsAny(between, "=:>")
+	if !assigned && some(between, isBreak) {
+		return label{}
+	}
+	start := skipBack(text, end, isNamePart)
+	if listed(" value string str byte b ", text[start:end]) { // name: API_KEY, value: ...
+		end = skipBack(text, start, func(c byte) bool { return !isAlnum(c) })
+		start = skipBack(text, end, isNamePart)
+	}
+	return label{text[start:end], assigned && start < end}
+}
+
+// isDigest recognises a hash by the name before it or by its own opening, as in
+// go.sum's h1:, a lock file's sha512- and a public key's fingerprint.
+func isDigest(l label, token []byte) bool {
+	const names = " h sha md blake hash hashes digest checksum sum integrity etag fingerprint thumbprint commit revision "
+	for _, opening := range []string{"sha1-", "sha256-", "sha384-", "sha512-"} {
+		if hasAt(token, 0, opening) {
+			return true
+		}
+	}
+	parts := nameParts(l.name)
+	return len(parts) > 0 && listed(names, parts[len(parts)-1])
+}
+
+func isSecretLabel(l label) bool {
+	if len(l.name) == 0 {
+		return false
+	}
+	return catalog.SecretName(string(l.name)) || l.assigned && listed(" key pass pwd ", l.name)
+}
+
+// nearKeyword looks at the few words on each side of a token, on its line.
+func nearKeyword(text []byte, start, end int) bool {
+	const (
+		distance = 40
+		keywords = " secret secrets token password passwd passphrase credential credentials apikey key bearer authorization auth "
+	)
+	before := text[max(start-distance, skipBack(text, start, inLine)):start]
+	after := text[end:min(end+distance, skip(text, end, inLine))]
+	for _, side := range [][]byte{before, after} {
+		for field := range bytes.FieldsSeq(side) {
+			if listed(" public pub ", field) {
+				return false
+			}
+			for _, part := range nameParts(field) {
+				if listed(keywords, part) && !bytes.ContainsAny(field, "/") {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,186 @@
+package scan
+
+import (
+	"bytes"
+	"slices"
+)
+
+// gap is what stands before a word.
+type gap uint8
+
+const (
+	lineBreak gap = 1 << iota
+	pause         // a comma, quote or bracket
+	colon
+	fullStop
+	code // the punctuation of a program
+	theEnd
+
+	barrier = code | theEnd
+)
+
+type word struct {
+	id         wordID
+	gap        gap
+	start, end int
+}
+
+const longestWord = 16 // of the vocabulary
+
+// phraseReader splits text into words from some place on, as far as it is asked to.
+type phraseReader struct {
+	*grammar
+	text   []byte
+	joints []int
+
+	words             []word
+	order, orderKnown bool
+}
+
+// start begins a phrase with the word at this place.
+func (r *phraseReader) start(at int) wordID {
+	r.words, r.orderKnown = append(r.words[:0], r.readWord(at)), false
+	return r.words[0].id
+}
+
+func (r *phraseReader) word(i int) word {
+	for len(r.words) <= i {
+		last := r.words[len(r.words)-1]
+		if last.gap&barrier != 0 {
+			return last
+		}
+		at, before := r.readGap(last.end)
+		next := word{start: at, end: at}
+		if before&barrier == 0 {
+			next = r.readWord(at)
+		}
+		next.gap = before
+		r.words = append(r.words, next)
+	}
+	return r.words[i]
+}
+
+func (r *phraseReader) readGap(from int) (at int, g gap) {
+	for at = from; at < min(len(r.text), from+margin/2); at++ {
+		switch c := r.text[at]; c {
+		case ' ':
+		case '\n', '\r', softBreak:
+			g |= lineBreak
+			at += leaderLength(r.text, at+1)
+		case '.', '!', '?', ';':
+			if g&lineBreak == 0 && !isAlnum(byteAt(r.text, at+1)) && !isEllipsis(r.text, at) {
+				g |= fullStop
+			}
+		case ':':
+			g |= colon
+		case ',', '"', ']', ')', '>':
+			g |= pause
+		case '=', '{', '}', '(':
+			if isCode(r.text, at, at == from) {
+				return at, g | code
+			}
+		case '<', '&':
+			at += markupLength(r.text, at)
+		default:
+			if isAlnum(c) {
+				return at, g
+			}
+		}
+	}
+	return at, g | theEnd
+}
+
+// isCode tells a program's = { } and call from a heading's rule and an aside.
+func isCode(text []byte, at int, afterWord bool) bool {
+	switch text[at] {
+	case '(':
+		return afterWord
+	case '=':
+		return !bytes.Contains(text[max(0, at-2):min(len(text), at+3)], []byte("==="))
+	}
+	return true
+}
+
+func isEllipsis(text []byte, at int) bool {
+	return text[at] == '.' && (byteAt(text, at-1) == '.' || byteAt(text, at+1) == '.')
+}
+
+// leaderLength measures a line's opening that looks like a word and is not one:
+// REM, or the number of a list item or of a line.
+func leaderLength(text []byte, at int) int {
+	start := skip(text, at, isBlank)
+	if hasAt(text, start, "rem ") {
+		return start + len("rem") - at
+	}
+	if end := skip(text, start, isDigit); end > start && oneOf(byteAt(text, end), ".):\t") {
+		return end - at
+	}
+	return 0
+}
+
+// markupLength measures, less its first byte, an entity or an inline HTML tag.
+func markupLength(text []byte, at int) int {
+	start := skip(text, at+1, func(c byte) bool { return c == '/' || c == '#' })
+	end := skip(text, start, isAlnum)
+	switch next := byteAt(text, end); {
+	case text[at] == '&' && next == ';':
+		return end - at
+	case text[at] == '<' && oneOf(next, "> /") && listed(" a b i u s p em strong span code mark br div li font sup sub ", text[start:end]):
+		if end = skip(text, end, func(c byte) bool { return c != '>' && c != '<' }); byteAt(text, end) == '>' {
+			return end - at
+		}
+	}
+	return 0
+}
+
+// readWord takes the longest reading that is in the vocabulary. A word may run
+// on over emphasis, an apostrophe or a line break, and may stop at a joint.
+func (r *phraseReader) readWord(start int) word {
+	var buffer [longestWord]byte
+	letters := buffer[:0]
+	best := word{start: start}
+	for at := start; isAlnum(byteAt(r.text, at)) && len(letters) < longestWord; {
+		letters = append(letters, r.text[at]|0x20)
+		at++
+		if isAlnum(byteAt(r.text, at)) && isLetter(r.text[at]) == isLetter(r.text[at-1]) && !r.isJoint(at) {
+			continue
+		}
+		if id := r.vocabulary[string(letters)]; id != 0 && (len(letters) > 2 || !isLetter(byteAt(r.text, at)) || !r.isJoint(at+1)) {
+			best.id, best.end = id, at
+		}
+		at += splitLength(r.text, at)
+	}
+	if best.id == 0 {
+		best.end = r.unknownWordEnd(start)
+	}
+	return best
+}
+
+// splitLength measures what may stand inside a word.
+func splitLength(text []byte, at int) int {
+	end := at
+	for end < at+3 && end < len(text) && (oneOf(text[end], "*_`~'-") || isBreak(text[end])) {
+		end++
+	}
+	return end - at
+}
+
+// unknownWordEnd stops at a joint, unless the letters are split one by one.
+func (r *phraseReader) unknownWordEnd(start int) int {
+	end := start + 1
+	for end < len(r.text) && end < start+reach && (isAlnum(r.text[end]) || r.text[end] == '\'' && isLetter(byteAt(r.text, end+1))) {
+		if r.isJoint(end) && !r.isJoint(end+1) && !r.isJoint(end-1) {
+			break
+		}
+		end++
+	}
+	return end
+}
+
+func (r *phraseReader) isJoint(at int) bool {
+	if len(r.joints) == 0 {
+		return false
+	}
+	_, found := slices.BinarySearch(r.joints, at)
+	return found
+}
