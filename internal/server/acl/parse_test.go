@@ -38,7 +38,7 @@ var badPolicies = map[string]string{
 	byUID + "repos = ['a/b']\npermissions.workflows = 'write'": "workflows is never granted",
 	byUID + "repos = ['a/b']\npermissions.actions = 'write'":   "actions=write is never granted",
 	byUID + "repos = ['a/b']\npermissions.contents = 'admin'":  "read or write",
-	byUID + "repos = ['a/b']\npermissions = { contents = 'read', Contents = 'write' }": "two spellings",
+	byUID + "repos = ['a/b']\npermissions = { pull_requests = 'read', pull-requests = 'write' }": "two spellings",
 	byUID + "UID = 2" + grants:                          "two spellings",
 	byUID + grants + "[[Allow]]\nuid = 2" + grants:      "two spellings",
 	"[[allow]]\nissuer = 'http://id.example'" + grants:  "not a plain https URL",

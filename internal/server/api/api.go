@@ -26,6 +26,8 @@ const (
 	MaxIdentity = 16 << 10
 )
 
+const wordCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+
 // TokenRequest is the body of a POST to TokenPath. With neither set of
 // permissions, it asks for the defaults.
 type TokenRequest struct {
@@ -65,7 +67,7 @@ func ParseRequest(body []byte, host string) (broker.Request, error) {
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return broker.Request{}, hint.Wrap(errors.New("the body goes on after its JSON object"), form)
 	}
-	if len(in.Session) > 32 || strings.Trim(strings.ToLower(in.Session), "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+	if len(in.Session) > 32 || strings.Trim(in.Session, wordCharacters) != "" {
 		return broker.Request{}, hint.Wrap(errors.New("session is not a short word"), "use up to 32 letters, digits, - and _")
 	}
 	repo, err := broker.ParseRepository(cmp.Or(in.Host, host), in.Repository)
