@@ -102,23 +102,24 @@ func (s *setupCommand) create(ctx context.Context, client *http.Client, plan set
 	if err != nil {
 		return err
 	}
-	s.print("Created "+s.describe(app), "Now choose its repositories, in the browser:", "  "+app.InstallURL())
+	s.describe("Created", app)
+	s.print("Now choose its repositories, in the browser:", "  "+app.InstallURL())
 	return s.report(app, app.Await(ctx))
 }
 
 func (s *setupCommand) useExisting(ctx context.Context, client *http.Client, config brokerconfig.Config) (err error) {
 	var app *setup.App
-	lead := "Saved "
+	lead := "Saved"
 	if s.flags.KeyFile != "" {
 		app, err = setup.Adopt(ctx, s.Env, client, config)
 	} else {
 		app, err = setup.Open(ctx, client, config)
-		lead = "Nothing was changed: this machine already uses "
+		lead = "Nothing was changed: this machine already uses"
 	}
 	if err != nil {
 		return err
 	}
-	s.print(lead + s.describe(app))
+	s.describe(lead, app)
 	if !sameFile(app.KeyFile, config.KeyFile) {
 		s.print("That is a copy, so you can delete " + s.Env.Tilde(config.KeyFile) + ".")
 	}
@@ -140,8 +141,8 @@ func sameFile(a, b string) bool {
 	return os.SameFile(first, second)
 }
 
-func (s *setupCommand) describe(app *setup.App) string {
-	return fmt.Sprintf("%s's App %s (id %d), with its key in %s.", app.Owner.Login, app.Slug, app.ID, s.Env.Tilde(app.KeyFile))
+func (s *setupCommand) describe(lead string, app *setup.App) {
+	s.print(fmt.Sprintf("%s %s's App %s (id %d).", lead, app.Owner.Login, app.Slug, app.ID), "Its key is in "+s.Env.Tilde(app.KeyFile)+".")
 }
 
 func (s *setupCommand) report(app *setup.App, standing setup.Standing) error {
