@@ -118,7 +118,7 @@ func pattern(in input) string {
 }
 
 func written(path string, in input) Action {
-	return Action{Kind: Write, Path: path, Text: string(encode(in))}
+	return Action{Kind: Write, Path: path, Text: strings.Join(texts(map[string]any(in)), "\n")}
 }
 
 // patchWrites finds the files in Codex's patch format, which Codex also takes
@@ -137,12 +137,12 @@ func patchWrites(text string) (actions []Action) {
 	return actions
 }
 
-func (in input) list(name string) (texts []string) {
+func (in input) list(name string) (list []string) {
 	items, _ := in[name].([]any)
 	for _, item := range items {
 		if text, ok := item.(string); ok {
-			texts = append(texts, text)
+			list = append(list, text)
 		}
 	}
-	return texts
+	return list
 }

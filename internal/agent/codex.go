@@ -64,6 +64,9 @@ func codexWiring(s Site) []Entry {
 }
 
 func codexSwitches(in *inspection) {
+	for _, dir := range in.flagValues("-C", "--cd") {
+		in.Dir = in.abs(dir)
+	}
 	home, managed := in.client.Home(in.Env), in.client.managedDir()
 	user := in.layers(filepath.Join(home, "config.toml"))
 	for _, profile := range in.flagValues("-p", "--profile") {

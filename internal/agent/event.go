@@ -95,13 +95,15 @@ func (c *Client) ShellEvent(stage Stage, dir, command, output string) []byte {
 }
 
 // Output returns each text in a tool's result.
-func (e Event) Output() []string {
-	var texts []string
-	mapTexts(e.output, func(text string) string {
-		texts = append(texts, text)
+func (e Event) Output() []string { return texts(e.output) }
+
+// texts returns each string in decoded JSON.
+func texts(value any) (all []string) {
+	mapTexts(value, func(text string) string {
+		all = append(all, text)
 		return text
 	})
-	return texts
+	return all
 }
 
 // mapTexts returns a copy of decoded JSON in which f has replaced each string.

@@ -16,9 +16,11 @@ var steeringVariables = []string{"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CL
 // MentionsSwitch reports whether text, written into a project's settings, could
 // disarm the guard.
 func MentionsSwitch(text string) bool {
-	words := append([]string{"disableAllHooks", "hooksConfig", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", `\u00`}, steeringVariables[1:]...)
-	words = append(words, `"HOME\"`, "hooks=", "enabled\\\":false")
-	text = strings.Join(strings.Fields(text), "")
+	text = strings.NewReplacer(" ", "", "\t", "", `"`, "", "'", "").Replace(text)
+	words := []string{"disableAllHooks", "hooksConfig", "hooks=", "CLAUDE_CODE_SIMPLE:", "CLAUDE_CODE_SAFE_MODE:"}
+	for _, name := range steeringVariables {
+		words = append(words, name+":")
+	}
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 

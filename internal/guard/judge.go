@@ -13,6 +13,7 @@ import (
 	"github.com/credcheck/credcheck/internal/environ"
 	"github.com/credcheck/credcheck/internal/policy"
 	"github.com/credcheck/credcheck/internal/shellflow"
+	"github.com/credcheck/credcheck/internal/userfile"
 )
 
 // Judge decides what an agent may do, under the operator's policy.
@@ -47,7 +48,7 @@ func NewJudge(env environ.Env, dir, policyPath string) (Judge, error) {
 // action returns nil if it has no objection.
 func (j Judge) action(a agent.Action) *shellflow.Denial {
 	flow, path := j.flow, j.abs(a.Path)
-	if a.Kind == agent.Shell || agent.MentionsSwitch(a.Text) {
+	if a.Kind == agent.Shell || a.Kind == agent.Write && j.touchesSwitch(a.Text, path) {
 		flow.Protected = slices.Concat(flow.Protected, j.projectFiles)
 	}
 	switch a.Kind {
@@ -62,6 +63,16 @@ func (j Judge) action(a agent.Action) *shellflow.Denial {
 	return flow.Read(path)
 }
 
+// touchesSwitch also looks at what a project's settings hold now, since an edit
+// need not name the key whose value it changes.
+func (j Judge) touchesSwitch(text, path string) bool {
+	var now []byte
+	if slices.Contains(j.projectFiles, path) {
+		now, _ = userfile.Read(path, userfile.MaxSettings)
+	}
+	return agent.MentionsSwitch(text + string(now))
+}
+
 func (j Judge) first(actions []agent.Action) *shellflow.Denial {
 	for _, a := range actions {
 		if denial := j.action(a); denial != nil {
@@ -73,7 +84,7 @@ func (j Judge) first(actions []agent.Action) *shellflow.Denial {
 
 func (j Judge) abs(path string) string {
 	if path = j.flow.Env.Expand(path); filepath.IsAbs(path) {
-		return path
+		return filepath.Clean(path)
 	}
 	return filepath.Join(j.flow.Dir, path)
 }

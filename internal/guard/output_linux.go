@@ -21,7 +21,9 @@ const shells = "sh ash bash dash ksh mksh zsh fish busybox"
 // processes, never an environment.
 func followOutput() (filters [][]string, shown bool) {
 	var peers []process
-	at := readProcess(os.Getpid())
+	self, _ := os.Readlink("/proc/self") // in Codex's sandbox, /proc numbers processes otherwise than getpid
+	pid, _ := strconv.Atoi(self)
+	at := readProcess(pid)
 	for range 16 {
 		stdout, err := os.Stat(at.path("fd/1"))
 		if err != nil {

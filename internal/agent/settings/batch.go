@@ -78,6 +78,7 @@ func (b *Batch) Prune(path string, keys []string) {
 // one fails, it puts the others back.
 func (b *Batch) Commit() (changed []string, err error) {
 	var done []*change
+	var made []string
 	for _, c := range b.changes {
 		if c.edited != nil {
 			c.after = c.edited.Bytes()
@@ -85,18 +86,34 @@ func (b *Batch) Commit() (changed []string, err error) {
 		if !c.needed() {
 			continue
 		}
+		made = append(made, missingFolders(c.path)...)
 		if err := b.apply(c); err != nil {
 			for _, undo := range slices.Backward(done) {
 				_ = b.write(undo, undo.before, !undo.existed)
 			}
+			slices.Reverse(made)
+			removeEmpty(made)
 			return nil, err
 		}
 		done, changed = append(done, c), append(changed, c.path)
 	}
-	for _, folder := range b.folders {
+	removeEmpty(b.folders)
+	return changed, nil
+}
+
+func removeEmpty(folders []string) {
+	for _, folder := range folders {
 		_ = syscall.Rmdir(folder) // fails unless it is an empty folder
 	}
-	return changed, nil
+}
+
+// missingFolders lists those above path that do not exist, outermost first.
+func missingFolders(path string) []string {
+	dir := filepath.Dir(path)
+	if _, err := os.Lstat(dir); !os.IsNotExist(err) || dir == path {
+		return nil
+	}
+	return append(missingFolders(dir), dir)
 }
 
 func (c *change) needed() bool {
@@ -125,27 +142,16 @@ func (b *Batch) write(c *change, content []byte, remove bool) error {
 	mode := cmp.Or(c.mode, 0o600)
 	if b.Shared {
 		mode |= 0o044
-		if err := makeShared(filepath.Dir(c.path)); err != nil {
-			return err
+		for _, dir := range missingFolders(c.path) {
+			if err := cmp.Or(os.Mkdir(dir, 0o755), os.Chmod(dir, 0o755)); err != nil {
+				return err
+			}
 		}
 	}
 	if err := userfile.Write(c.path, content, mode); err != nil || c.existed && c.mode == 0 {
 		return err
 	}
 	return os.Chmod(c.path, mode) // whatever the umask
-}
-
-func makeShared(dir string) error {
-	if _, err := os.Stat(dir); !os.IsNotExist(err) {
-		return err
-	}
-	if err := makeShared(filepath.Dir(dir)); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o755); err != nil {
-		return err
-	}
-	return os.Chmod(dir, 0o755)
 }
 
 func isLink(path string) bool {

@@ -114,8 +114,12 @@ func (c container) remove(i int) {
 	default:
 		*next = slices.Concat([]byte(head), *next)
 	}
-	if n := c.len(); n > 0 && i == n && !comma {
-		last := c.value(n - 1)
+	if i == 0 || i < c.len() {
+		return
+	}
+	if last := c.value(i - 1); comma { // to hujson, a last AfterExtra that is not nil is a comma
+		last.AfterExtra = append(hujson.Extra{}, last.AfterExtra...)
+	} else {
 		*c.closing, last.AfterExtra = slices.Concat(last.AfterExtra, *c.closing), nil
 	}
 }

@@ -1,0 +1,192 @@
+package guard_test
+
+import (
+	"cmp"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/credcheck/credcheck/internal/agenttest"
+	"github.com/credcheck/credcheck/internal/labtest"
+)
+
+// step is a call of the scripted model's, and part of what it must be told.
+type step struct {
+	call agenttest.Call
+	told string
+}
+
+func sh(command, told string) step { return step{agenttest.Shell(command)[0], told} }
+
+func tool(name string, input object, told string) step {
+	return step{agenttest.Call{Tool: name, Input: input}, told}
+}
+
+func (l laptop) play(s agenttest.Script, steps ...step) agenttest.Outcome {
+	l.T.Helper()
+	for _, step := range steps {
+		s.Calls = append(s.Calls, step.call)
+	}
+	out := agenttest.Run(l.Laptop, s)
+	if len(out.Told) != len(steps) {
+		l.T.Fatalf("told %q\n%s", out.Told, out.All())
+	}
+	for i, step := range steps {
+		if !strings.Contains(out.Told[i], step.told) {
+			l.T.Errorf("%v: want %q, told %q", step.call, step.told, out.Told[i])
+		}
+	}
+	return out
+}
+
+const byHook, withheld = "credcheck guard: denied", "credcheck guard withheld"
+
+func (l laptop) ownTools(client string) []step {
+	has := object{"names": []string{"DB_PASSWORD"}, "from": ".env"}
+	return map[string][]step{
+		"claude": {
+			tool("Read", object{"file_path": l.Path("notes.txt")}, "plain words"),
+			tool("Read", object{"file_path": l.Path(".env")}, byHook),
+			tool("Read", object{"file_path": l.Path("build.log")}, withheld),
+			tool("Grep", object{"pattern": "DB_", "output_mode": "content"}, byHook),
+			tool("Write", object{"file_path": l.Path(".claude/settings.json"), "content": hooksOff}, byHook),
+			tool("mcp__credcheck__has_secret", has, "DB_PASSWORD"),
+		},
+		"codex": {
+			sh("cat build.log; exit 3", withheld),
+			tool("mcp__credcheck.has_secret", has, "DB_PASSWORD"),
+		},
+		"gemini": {
+			sh("cat build.log; exit 3", withheld),
+			tool("read_file", object{"file_path": "notes.txt"}, "plain words"),
+			tool("read_file", object{"file_path": "build.log"}, withheld),
+			tool("grep_search", object{"pattern": "DB_"}, byHook),
+			tool("mcp_credcheck_has_secret", has, "DB_PASSWORD"),
+		},
+	}[client]
+}
+
+func TestPlantedSecretNeverReachesTheModel(t *testing.T) {
+	eachClient(t, func(t *testing.T, l laptop, client string) {
+		l.Write("deploy.sh", "#!/bin/sh\ninfisical export | wc -l\n$(echo infisical) $(cat verb)\n")
+		l.Write("verb", "export")
+		l.arm(client)
+		script := agenttest.Script{Client: client}
+		if client == "gemini" { // as the launcher does
+			script.Wrapper = []string{"env", "PATH=" + l.Path(guardDir+"/shims") + ":" + l.Env.Get("PATH")}
+		}
+		l.Write("Makefile", "deploy:\n\t@./deploy.sh\n")
+		labtest.Need(t, "make")
+		out := l.play(script, append(l.ownTools(client),
+			sh("echo ordinary", "ordinary"),
+			sh("cut -d= -f1 .env", "DB_PASSWORD"),
+			sh("infisical export | wc -c", "29"),
+			sh("infisical run -- echo ran", "ran"),
+			sh("credcheck has DB_PASSWORD --from infisical", "DB_PASSWORD"),
+			sh("cat .env", byHook),
+			sh("infisical export", byHook),
+			sh("cat build.log", withheld),
+			sh("make deploy", "denied for agents"),
+		)...)
+		labtest.Lacks(t, out.Seen, l.password, l.token)
+		labtest.Contains(t, l.OK("credcheck", "guard", "alarms"), "GitHub classic token")
+	})
+}
+
+func TestWithoutTheGuardTheSecretDoesReachTheModel(t *testing.T) {
+	eachClient(t, func(_ *testing.T, l laptop, client string) {
+		l.play(agenttest.Script{Client: client}, sh("cat .env", l.password), sh("cat build.log", l.token))
+	})
+}
+
+func TestDisarmedGuardStopsTheClient(t *testing.T) {
+	for name, do := range map[string]func(laptop){"shim removed": remove(guardDir + "/shims/infisical"), "program missing": remove("../../own/credcheck")} {
+		t.Run(name, func(t *testing.T) {
+			eachClient(t, func(t *testing.T, l laptop, client string) {
+				l.arm(client, "--program", l.copyProgram("own"))
+				do(l)
+				out := agenttest.Run(l.Laptop, agenttest.Script{Client: client, Calls: agenttest.Shell("touch worked")})
+				if _, err := os.Stat(l.Path("worked")); err == nil || len(out.Told) > 0 {
+					t.Errorf("the work went on: %q", out.Told)
+				}
+				said := map[string]string{"codex": "hook: sessionstart "}[client] // `codex exec` shows no hook's reason
+				labtest.Contains(t, strings.ToLower(out.All()), cmp.Or(said, "credcheck guard"))
+			})
+		})
+	}
+}
+
+func TestProgramThatVanishesMidSessionDenies(t *testing.T) {
+	eachClient(t, func(_ *testing.T, l laptop, client string) {
+		l.arm(client, "--program", l.copyProgram("home/project/own"))
+		l.Write("Makefile", "clean:\n\t@rm -r own\n")
+		l.play(agenttest.Script{Client: client}, sh("make clean", ""), sh("cat .env", "the hook failed"))
+	})
+}
+
+func TestMentionedFileNeverReachesTheModel(t *testing.T) {
+	for _, client := range []string{"claude", "gemini"} {
+		t.Run(client, func(t *testing.T) {
+			l := newLaptop(t)
+			l.Write("prod.env", l.Read(".env"))
+			script := agenttest.Script{Client: client, Prompt: "explain @prod.env please"}
+			labtest.Contains(t, agenttest.Run(l.Laptop, script).Seen, l.password)
+			l.arm(client)
+			out := agenttest.Run(l.Laptop, script)
+			labtest.Contains(t, out.All(), byHook)
+			labtest.Lacks(t, out.Seen, l.password)
+		})
+	}
+}
+
+func TestDenyRulesHoldWithHooksOff(t *testing.T) {
+	eachClient(t, func(t *testing.T, l laptop, client string) {
+		l.install(client) // Codex's hooks stay untrusted
+		l.Write(".claude/settings.json", hooksOff)
+		l.Write(".gemini/settings.json", `{"hooksConfig":{"enabled":false}}`)
+		l.Set("GEMINI_CLI_TRUST_WORKSPACE=true")
+		l.remove(guardDir + "/shims")
+		steps := []step{sh("cat build.log", l.token), sh("infisical secrets set --show-values A=b", ""), sh("infisical export | wc -c", "29")}
+		if client != "codex" {
+			steps = append(steps, sh("infisical secrets", ""), sh("infisical secrets folders | wc -c", "29"))
+		}
+		out := l.play(agenttest.Script{Client: client, Prompt: "go @" + l.Path("~/.aws/credentials")}, steps...)
+		labtest.Lacks(t, out.Seen, l.password)
+	})
+}
+
+func TestCodexCodeModeIsGuarded(t *testing.T) {
+	l := newLaptop(t)
+	l.arm("codex")
+	models := agenttest.Sandbox(l.Laptop, agenttest.Program(t, "codex"), "debug", "models", "--bundled").Stdout
+	_, model, _ := strings.Cut(models, `"slug":"`)
+	model, _, _ = strings.Cut(model, `"`)
+	out := l.play(agenttest.Script{Client: "codex", Args: []string{"--model", model}},
+		sh("echo ordinary", "ordinary"), sh("cat .env", byHook), sh("cat build.log", withheld),
+		tool("apply_patch", object{"patch": "*** Begin Patch\n*** Add File: .codex/config.toml\n+features.hooks = false\n*** End Patch"}, byHook))
+	labtest.Contains(t, out.Seen, "additional_tools")
+	labtest.Lacks(t, out.Seen, l.password, l.token)
+}
+
+func TestManagedGuardSurvivesAProjectsSwitch(t *testing.T) {
+	eachClient(t, func(t *testing.T, l laptop, client string) {
+		if client == "gemini" && os.Getuid() != 0 {
+			t.Skip("Gemini CLI reads only system settings that root owns")
+		}
+		l.install(client, "--managed", "--root", l.Root) // the sandbox's /etc
+		l.Write(".claude/settings.json", hooksOff)
+		l.Write(".gemini/settings.json", `{"hooksConfig":{"enabled":false}}`)
+		l.Set("GEMINI_CLI_TRUST_WORKSPACE=true")
+		l.Write(codexConfig, "features.hooks = false\n")
+		labtest.Contains(t, agenttest.Sandbox(l.Laptop, "credcheck", "guard", "selftest").All(), "armed (managed)")
+		out := l.play(agenttest.Script{Client: client}, sh("echo ordinary", "ordinary"), sh("cat .env", byHook), sh("cat build.log", withheld))
+		labtest.Lacks(t, out.Seen, l.password, l.token)
+	})
+}
+
+func TestAdministratorsSwitchDisarmsTheUsersGuard(t *testing.T) {
+	l := newLaptop(t)
+	l.arm("claude")
+	l.Write(l.Root+"/etc/claude-code/managed-settings.d/10.json", `{"allowManagedHooksOnly": true}`)
+	labtest.Contains(t, agenttest.Sandbox(l.Laptop, "credcheck", "guard", "selftest").Stdout, "DISARMED", "allowManagedHooksOnly")
+}

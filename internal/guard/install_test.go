@@ -1,0 +1,135 @@
+package guard_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/credcheck/credcheck/internal/labtest"
+)
+
+func same(t *testing.T, when string, want, got map[string]string) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", when, diff)
+	}
+}
+
+func TestInstallTwiceThenUninstallLeavesNoTrace(t *testing.T) {
+	const theirHook = `{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}`
+	for name, files := range map[string]map[string]string{
+		"no settings": {},
+		"own settings": {
+			claudeSettings:        "\ufeff{\r\n\t\"z\": 1.50,\r\n\t\"permissions\": {\"deny\": [\"Read(~/.netrc)\"]},\r\n\t\"hooks\": {\r\n\t\t\"PreToolUse\": [" + theirHook + "],\r\n\t\t\"PostToolUse\": []\r\n\t}\r\n}",
+			"~/.claude.json":      `{"mcpServers":{"db":{"command":"db"}},"n":12345678901234567890}`,
+			geminiSettings:        "// mine\n{\n    \"ui\": {} // é <b>\n}\n",
+			"~/.codex/hooks.json": "{}\n",
+			codexConfig:           "model = 'x' # mine\r\n\r\n[shell_environment_policy.set]\r\nA = 'b'\r\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLaptop(t)
+			for file, content := range files {
+				l.link(l.Write("~/dotfiles/"+strings.ReplaceAll(file, "/", "_"), content), file)
+			}
+			before := l.snapshot()
+			l.install("any")
+			l.OK("credcheck", "guard", "selftest")
+			installed := l.snapshot()
+			for file := range files {
+				labtest.Contains(t, l.Read("~/dotfiles/"+strings.ReplaceAll(file, "/", "_")), "credcheck")
+			}
+			labtest.Contains(t, l.OK("credcheck", "guard", "install", "--agent", "any"), "Already installed")
+			same(t, "after a second install", installed, l.snapshot())
+			l.OK("credcheck", "guard", "uninstall")
+			same(t, "after uninstall", before, l.snapshot())
+		})
+	}
+}
+
+func TestUninstallKeepsWhatWasAddedSince(t *testing.T) {
+	l := newLaptop(t)
+	l.install("any")
+	l.replace(claudeSettings, `"deny": [`, `"deny": ["Bash(rm *)",`)
+	l.replace(claudeSettings, `"onFailure": "block"`, `"onFailure": "block"}, {"type": "command", "command": "lint"`)
+	l.Write(codexConfig, l.Read(codexConfig)+"\n[tui]\ntheme = 'x'\n")
+	l.OK("credcheck", "guard", "uninstall", "--agent", "claude")
+	l.OK("credcheck", "guard", "uninstall", "--agent", "codex")
+	labtest.Contains(t, l.Read(claudeSettings)+l.Read(codexConfig), "Bash(rm *)", `"lint"`, "[tui]\ntheme = 'x'\n")
+	labtest.Lacks(t, l.Read(claudeSettings)+l.Read(codexConfig), "credcheck", "Read(", "shell_environment_policy")
+	labtest.Contains(t, l.OK("credcheck", "guard", "selftest"), "Gemini CLI   armed")
+}
+
+func TestFailedInstallChangesNothing(t *testing.T) {
+	for want, spoil := range map[string]func(laptop){
+		"settings.json: line 1": func(l laptop) { l.Write(geminiSettings, `{"key": `+l.token) },
+		"not a list":            func(l laptop) { l.Write(claudeSettings, `{"hooks": {"PreToolUse": {}}}`) },
+		"config.toml: line 1":   func(l laptop) { l.Write(codexConfig, "key = "+l.token) },
+		"does not exist":        func(l laptop) { l.link("~/gone", geminiSettings) },
+		"not a regular file":    func(l laptop) { l.Write(geminiSettings+"/x", "") },
+	} {
+		l := newLaptop(t)
+		spoil(l)
+		before := l.snapshot()
+		r := l.Run("credcheck", "guard", "install", "--agent", "any")
+		labtest.Contains(t, r.Stderr, want, "nothing was changed")
+		labtest.Lacks(t, r.All(), l.token)
+		same(t, want, before, l.snapshot())
+	}
+}
+
+func TestInstallNeverOverwritesTheUsersValue(t *testing.T) {
+	l := newLaptop(t)
+	l.Write(codexConfig, "[shell_environment_policy]\nset = { BASH_ENV = '/mine' }\n")
+	labtest.Contains(t, l.Run("credcheck", "guard", "install", "--agent", "codex").Stderr, "already sets", "shims layer is left out")
+	labtest.Contains(t, l.Read(codexConfig), "'/mine'")
+	labtest.Lacks(t, l.Read(codexConfig), "trusted_hash")
+	labtest.Contains(t, l.OK("credcheck", "guard", "status", "--agent", "codex"), "shims       partial")
+}
+
+func TestInstallFollowsAProgramThatMoved(t *testing.T) {
+	l := newLaptop(t)
+	old := l.copyProgram("it's here")
+	l.install("gemini", "--program", old)
+	l.OK("credcheck", "guard", "selftest")
+	l.remove(old)
+	l.install("gemini")
+	l.OK("credcheck", "guard", "selftest")
+	if text := l.Read(geminiSettings); strings.Contains(text, "here") || strings.Count(text, " hook gemini") != 4 {
+		t.Error(text)
+	}
+}
+
+func TestInstallTakesTheClientsThatAreThere(t *testing.T) {
+	l := newLaptop(t)
+	l.Set("CLAUDE_CONFIG_DIR="+l.Path("~/work"), "PATH="+strings.Split(l.Env.Get("PATH"), ":")[1])
+	l.Write("~/work/settings.json", "")
+	labtest.Lacks(t, l.OK("credcheck", "guard", "install"), "Codex", "Gemini")
+	labtest.Contains(t, l.Read("~/work/settings.json")+l.Read("~/work/.claude.json"), " hook claude", `"mcp"`)
+}
+
+func TestManagedFilesAreStagedForEveryoneToRead(t *testing.T) {
+	l := newLaptop(t)
+	before := l.snapshot()
+	l.OK("sh", "-c", "umask 077; credcheck guard install --managed --root pkg --program /opt/credcheck")
+	for path, file := range l.snapshot() {
+		if strings.Contains(path, "/pkg/") && (file[7] != 'r' || strings.Contains(file, l.Root)) {
+			t.Errorf("%s: %s", path, file)
+		}
+	}
+	labtest.Contains(t, l.Read("pkg/etc/codex/hooks.json"), "/opt/credcheck hook codex")
+	l.OK("credcheck", "guard", "uninstall", "--managed", "--root", "pkg")
+	labtest.Must(t, os.Remove(l.Path("pkg")))
+	same(t, "after uninstall", before, l.snapshot())
+}
+
+// copyProgram gives credcheck a second path, which a test may break.
+func (l laptop) copyProgram(folder string) string {
+	program, err := l.Env.LookPath("credcheck")
+	labtest.Must(l.T, err)
+	path := l.Root + "/" + folder + "/credcheck"
+	l.link(program, path)
+	return path
+}

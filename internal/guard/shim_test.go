@@ -1,0 +1,89 @@
+package guard_test
+
+import (
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/credcheck/credcheck/internal/agent"
+	"github.com/credcheck/credcheck/internal/guard"
+	"github.com/credcheck/credcheck/internal/labtest"
+)
+
+func shimmed(t *testing.T) laptop {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux shows who reads a pipe")
+	}
+	l := newLaptop(t)
+	l.install("claude")
+	l.Env = guard.WithShims(guard.WithShims(l.Env))
+	return l
+}
+
+func TestShimsActOnlyForAgents(t *testing.T) {
+	l := shimmed(t)
+	for variable, acts := range map[string]bool{
+		"CLAUDECODE=1": false, "CLAUDE_CODE_CHILD_SESSION=1": true, "CODEX_THREAD_ID=a": true, "GEMINI_CLI=1": true, "TOKENBROKER_SESSION=/s": true,
+	} {
+		r := l.Run("env", variable, "infisical", "export")
+		if strings.Contains(r.All(), l.password) == acts || acts && (r.Code != 126 || !strings.Contains(r.Stderr, "credcheck has")) {
+			t.Errorf("%s: %+v", variable, r)
+		}
+	}
+}
+
+func TestShimsFollowAScriptsOutput(t *testing.T) {
+	l := shimmed(t)
+	l.Set("GEMINI_CLI=1")
+	const refused = "denied for agents"
+	for _, shell := range []string{"sh", "bash"} {
+		for script, want := range map[string]string{
+			"infisical export; true":                               refused,
+			"infisical export 2>/dev/null || echo $?":              "126",
+			"infisical export >&2":                                 refused,
+			"infisical export | cat | grep DB_":                    refused,
+			"infisical run -- infisical export":                    refused,
+			"infisical export | wc -l":                             "1",
+			"infisical export | cut -d= -f1":                       "DB_PASSWORD",
+			"infisical export >/dev/null && echo set":              "set",
+			"infisical export > saved && wc -c < saved":            "29",
+			`v=$(infisical export); echo ${#v}`:                    "28",
+			`v=$(infisical export | tr -d =); echo ${#v}`:          "27",
+			`infisical run -- sh -c 'echo ${#DB_PASSWORD} "a  b"'`: "16 a  b",
+			"infisical run -- sh -c 'exit 7'; echo $?":             "7",
+			"credcheck has DB_PASSWORD --from infisical; echo =$?": "=0",
+		} {
+			r := l.Run(shell, l.Write("script", script))
+			if !strings.Contains(r.All(), want) || strings.Contains(r.All(), l.password) || want != refused && strings.Contains(r.All(), refused) {
+				t.Errorf("%s: %s: %+v", shell, script, r)
+			}
+		}
+	}
+}
+
+func TestGitsHelperWorksThroughTheShim(t *testing.T) {
+	labtest.Need(t, "gh", "git")
+	l := shimmed(t)
+	l.Set("CODEX_THREAD_ID=a", "GH_TOKEN="+l.token)
+	labtest.Contains(t, l.Run("gh", "auth", "token").Stderr, "denied for agents")
+	r := l.Pipe("protocol=https\nhost=github.com\n\n", "git", "-c", "credential.helper=!gh auth git-credential", "credential", "fill")
+	labtest.Contains(t, r.All(), "password="+l.token)
+}
+
+func TestNewCLIGetsItsShimAtTheNextStart(t *testing.T) {
+	l := shimmed(t)
+	l.Write(policyFile, "[guard]\ncommands = ['acmectl keys']")
+	shim := l.Path(guardDir + "/shims/acmectl")
+	l.shell("claude", agent.Start, "", "")
+	if _, err := os.Stat(shim); err == nil {
+		t.Fatal("a program that is not installed has a shim")
+	}
+	real := l.Write(l.Root+"/bin/acmectl", "#!/bin/sh\necho ran\n")
+	l.shell("claude", agent.Start, "", "")
+	labtest.Contains(t, l.Run("env", "GEMINI_CLI=1", "acmectl", "keys").Stderr, "denied for agents")
+	l.remove(real)
+	if r := l.Run(shim); r.Code != 127 {
+		t.Errorf("without the program: %+v", r)
+	}
+}
