@@ -70,16 +70,18 @@ func checkFacts(t *testing.T, env environ.Env) {
 	s.base = "https://api.github.com"
 
 	for name, fact := range map[string]func(site){
-		"the JWT is checked":               site.checksJWT,
-		"a grant is what was asked for":    site.grantsNarrowly,
-		"empty input widens":               site.widens,
-		"a bad request gets no token":      site.refusesToMint,
-		"a token reaches one repository":   site.confinesToken,
-		"lists come in pages":              site.pages,
-		"a revoked token is dead":          site.revokes,
-		"the probe tells who can push":     site.answersProbe,
-		"git refuses a workflow":           site.refusesWorkflow,
-		"a classic token shows its scopes": site.showsScopes,
+		"the JWT is checked":                  site.checksJWT,
+		"a grant is what was asked for":       site.grantsNarrowly,
+		"empty input widens":                  site.widens,
+		"a bad request gets no token":         site.refusesToMint,
+		"a token reaches one repository":      site.confinesToken,
+		"lists come in pages":                 site.pages,
+		"a repository has an id":              site.findsByID,
+		"the doctor's questions are answered": site.describesBranch,
+		"a revoked token is dead":             site.revokes,
+		"the probe tells who can push":        site.answersProbe,
+		"git refuses a workflow":              site.refusesWorkflow,
+		"a classic token shows its scopes":    site.showsScopes,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s.t = t
@@ -199,6 +201,25 @@ func (s site) pages() {
 	first := s.as(s.mint(`{"permissions":{"metadata":"read"}}`).Token).get("/installation/repositories?per_page=1").want(http.StatusOK)
 	same(s.t, "the page's length", len(decode[reach](first).Repositories), 1)
 	labtest.Contains(s.t, first.Header.Get("Link"), `rel="next"`, `rel="last"`, fmt.Sprint("page=", decode[reach](first).Total))
+}
+
+// findsByID is how a renamed repository's new name is learned.
+func (s site) findsByID() {
+	id := decode[repository](s.as(s.narrow("read")).get("/repos/" + s.repo).want(http.StatusOK)).ID
+	s.app().get(fmt.Sprintf("/repositories/%d/installation", id)).want(http.StatusOK)
+	g := s.mint(fmt.Sprintf(`{"repository_ids":[%d],"permissions":{"metadata":"read"}}`, id))
+	same(s.t, "naming the repository", len(g.Repositories) == 1 && strings.EqualFold(g.Repositories[0].FullName, s.repo), true)
+}
+
+func (s site) describesBranch() {
+	s.app().get("/app/installation-requests").want(http.StatusOK)
+	holder, base := s.as(s.narrow("read")), "/repos/"+s.repo
+	name := fmt.Sprint(decode[map[string]any](holder.get(base).want(http.StatusOK))["default_branch"])
+	branch := decode[struct{ Protection struct{ Enabled *bool } }](holder.get(base + "/branches/" + name).want(http.StatusOK))
+	same(s.t, "saying whether it is protected", branch.Protection.Enabled != nil, true)
+	if rules := holder.get(base + "/rules/branches/" + name); rules.StatusCode != http.StatusOK {
+		rules.want(http.StatusForbidden, "Upgrade") // a plan without rulesets in private repositories
+	}
 }
 
 func (s site) revokes() {
