@@ -32,7 +32,11 @@ func (e *exam) checkApp(ctx context.Context) bool {
 	} else {
 		checks.add("key", Pass, "GitHub accepts %s", path)
 	}
-	e.checkClock(ghapi.Skew(app.Date, time.Now()))
+	if app.Date.IsZero() {
+		checks.add("clock", Unknown, "GitHub's answer has no date to compare with").Fix = "check whether a proxy drops the Date header"
+	} else {
+		e.checkClock(ghapi.Skew(app.Date, time.Now()))
+	}
 	if err := app.Excess(); err != nil {
 		checks.addError("app", Warn, err)
 	} else {

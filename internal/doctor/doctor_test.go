@@ -110,7 +110,10 @@ func TestFindings(t *testing.T) {
 		"a key that others can read": {func(w *world) { labtest.Must(w.T, os.Chmod(w.app.KeyFile, 0o644)) }, 0, []string{"WARN key", "chmod 600"}},
 		"a fast clock":               {func(w *world) { w.gh.Set(githubtest.Knobs{ClockOffset: -2 * time.Minute}) }, 0, []string{"WARN clock", "ahead of GitHub", "PASS token"}},
 		"a slow clock":               {func(w *world) { w.gh.Set(githubtest.Knobs{ClockOffset: time.Hour}) }, 0, []string{"WARN clock", "behind GitHub", "PASS token"}},
-		"an App with workflows":      {func(w *world) { w.Set(w.gh.Apps()[0].Env()...) }, 0, []string{"WARN app: the App holds workflows=write", "NOTE installation: on all"}},
+		"no date to compare with": {func(w *world) {
+			w.gh.Set(githubtest.Knobs{Intercept: func(rw http.ResponseWriter, _ *http.Request) bool { rw.Header()["Date"] = nil; return false }})
+		}, 3, []string{"UNKNOWN clock"}},
+		"an App with workflows": {func(w *world) { w.Set(w.gh.Apps()[0].Env()...) }, 0, []string{"WARN app: the App holds workflows=write", "NOTE installation: on all"}},
 		"few permissions": {func(w *world) { w.install(githubtest.Permissions{"contents": "read"}, "acme/web") }, 0,
 			[]string{"WARN permissions: the token lacks contents=write", "see why CI failed", "PASS push: the token cannot push"}},
 

@@ -20,6 +20,7 @@ import (
 	"github.com/credcheck/credcheck/internal/environ"
 	"github.com/credcheck/credcheck/internal/ghapi"
 	"github.com/credcheck/credcheck/internal/hint"
+	"github.com/credcheck/credcheck/internal/plain"
 	"github.com/credcheck/credcheck/internal/secret"
 )
 
@@ -120,19 +121,27 @@ func answer(w http.ResponseWriter, status int, text string) {
 	_ = http.NewResponseController(w).Flush()
 }
 
+// convert stores the key before the settings: only they can be written again.
 func (f *flow) convert(ctx context.Context, code string) (*App, error) {
 	const recovery = "generate a private key at %s, then run 'tokenbroker setup --app-id %s --key-file FILE'"
 	created, err := ghapi.NewClient(f.client, f.plan.Host, secret.Value{}).ConvertManifest(ctx, code)
+	if err == nil {
+		_, err = broker.ParseKey([]byte(created.PEM.Reveal()))
+	}
 	if err != nil {
 		return nil, hint.Wrap(fmt.Errorf("the App was created, but its key could not be fetched: %w", err),
 			recovery, ghapi.SettingsURL(f.plan.Host, f.plan.Org)+"/apps", "ID")
 	}
-	config := brokerconfig.Config{Host: f.plan.Host, AppID: brokerconfig.AppID{Text: fmt.Sprint(created.ID)}}
-	if config.KeyFile, err = save(f.env, created, created.PEM); err != nil {
-		return nil, hint.Wrap(fmt.Errorf("the App was created, but could not be saved: %w", err), recovery, created.SettingsURL(), config.AppID.Text)
+	id, path := fmt.Sprint(created.ID), keyPath(f.env, created)
+	if err := saveKey(path, created.PEM); err != nil {
+		return nil, hint.Wrap(fmt.Errorf("the App was created, but its key could not be saved: %w", err), recovery, created.SettingsURL(), id)
 	}
-	api, err := signIn(f.client, config)
-	return &App{created, config.KeyFile, api}, err
+	if _, err := save(f.env, created, created.PEM); err != nil {
+		return nil, hint.Wrap(fmt.Errorf("the App's key was saved, but not its settings: %w", err),
+			"mend that, then run: tokenbroker setup --host %s --app-id %s --key-file %s", f.plan.Host, id, plain.ShellPath(f.env.Tilde(path)))
+	}
+	api, err := signIn(f.client, brokerconfig.Config{Host: f.plan.Host, AppID: brokerconfig.AppID{Text: id}, KeyFile: path})
+	return &App{created, path, api}, err
 }
 
 // OpenBrowser starts $BROWSER, or the system's opener, and does not wait for it.

@@ -109,6 +109,25 @@ func TestPendingRequestInChromium(t *testing.T) {
 	}
 }
 
+func TestKeySurvivesASettingsConflictInChromium(t *testing.T) {
+	w := newWorld(t, "github.com")
+	browser := w.browser()
+	page, wait := w.start("--org", "acme")
+	w.Write(configFile, "app_id = 7\n") // as from a second setup, meanwhile
+	labtest.Must(t, chromedp.Do(browser, chromedp.Navigate(page)))
+	press(t, browser, "continue", "create")
+	labtest.Contains(t, shown(t, browser), "Setup failed")
+
+	_, output := wait()
+	_, command, found := strings.Cut(output, "mend that, then run: ")
+	if !found {
+		t.Fatalf("no way on in:\n%s", output)
+	}
+	w.Write(configFile, "")
+	w.host.Apps()[0].Install(githubtest.Installation{Account: "acme"})
+	w.checkSaved(w.host.Apps()[0], output+w.OK("sh", "-c", command))
+}
+
 func TestNameStaysTextInChromium(t *testing.T) {
 	const name = `"><b>x</b> &amp; 'y'`
 	w := newWorld(t, "github.com")
@@ -150,5 +169,17 @@ func TestLocalPageNeedsItsState(t *testing.T) {
 	labtest.Contains(t, output, "its key could not be fetched", "--app-id ID --key-file FILE")
 	if code != 125 || w.files() != nil {
 		t.Errorf("exit %d, and saved %q", code, w.files())
+	}
+}
+
+func TestAnswerWithoutAKeySavesNothing(t *testing.T) {
+	w := newWorld(t, "github.com")
+	w.gh.Set(githubtest.Knobs{Intercept: githubtest.Fail(http.StatusCreated, func(*http.Request) bool { return true })})
+	page, wait := w.start()
+	resp, err := http.Get(strings.Replace(page, "/?", "/created?code=abc&", 1))
+	labtest.Must(t, err)
+	resp.Body.Close()
+	if code, output := wait(); code != 125 || w.files() != nil {
+		t.Errorf("exit %d, and saved %q:\n%s", code, w.files(), output)
 	}
 }

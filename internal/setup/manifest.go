@@ -17,7 +17,7 @@ const (
 	description = "Gives coding agents one-hour tokens for one repository at a time."
 )
 
-// Plan is the App to create. It is private and has no webhook. It holds the most
+// Plan is the App to create. It is private, with its webhook off. It holds the most
 // that a session may ask for, so not even its key can edit a workflow.
 type Plan struct {
 	Host string

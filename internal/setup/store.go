@@ -22,6 +22,10 @@ import (
 
 func folder(env environ.Env) string { return filepath.Dir(brokerconfig.Path(env)) }
 
+func keyPath(env environ.Env, app ghapi.Registration) string {
+	return filepath.Join(folder(env), fmt.Sprintf("app-%d.pem", app.ID))
+}
+
 func readKey(path string) (secret.Value, error) {
 	pem, err := userfile.ReadText(path, userfile.MaxSettings)
 	return secret.New(string(pem)), err
@@ -29,13 +33,11 @@ func readKey(path string) (secret.Value, error) {
 
 // save stores an App's key and names it in the config file. It returns the key's path.
 func save(env environ.Env, app ghapi.Registration, pem secret.Value) (string, error) {
-	id := strconv.FormatInt(app.ID, 10)
-	name := "app-" + id + ".pem"
-	config, err := extendConfig(env, setting{"host", app.Host}, setting{"app_id", id}, setting{"key_file", name})
+	id, path := strconv.FormatInt(app.ID, 10), keyPath(env, app)
+	config, err := extendConfig(env, setting{"host", app.Host}, setting{"app_id", id}, setting{"key_file", filepath.Base(path)})
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(folder(env), name)
 	if err := saveKey(path, pem); err != nil {
 		return "", err
 	}
