@@ -28,12 +28,20 @@ type process struct {
 
 func (w *world) socket() string { return w.host.Root + "/broker.sock" }
 
-// serve returns once the server is up. prepare may change the command.
+// serve starts the server on the world's policy. prepare may change the command.
 func (w *world) serve(listen string, prepare ...func(*exec.Cmd)) *process {
-	p := &process{world: w, cmd: w.host.Command("tokenbroker", "serve", "--listen", listen, "--policy", w.host.Path("~/etc/policy.toml"))}
-	p.cmd.Stdout, p.cmd.Stderr = &p.stdout, &p.stderr
+	cmd := w.host.Command("tokenbroker", "serve", "--listen", listen, "--policy", w.host.Home+"/etc/policy.toml")
 	for _, change := range prepare {
-		change(p.cmd)
+		change(cmd)
+	}
+	return w.run(cmd)
+}
+
+// run returns once the server is up.
+func (w *world) run(cmd *exec.Cmd) *process {
+	p := &process{world: w, cmd: cmd}
+	if cmd.Stderr = &p.stderr; cmd.Stdout == nil {
+		cmd.Stdout = &p.stdout
 	}
 	labtest.Must(w.t, p.cmd.Start())
 	p.wait = sync.OnceValue(p.cmd.Wait)
