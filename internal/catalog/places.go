@@ -59,8 +59,8 @@ func in(paths ...string) []string { return paths }
 
 const (
 	appSupport = "~/Library/Application Support/"
-	envSamples = "*.example *.sample *.template *.tpl *.tmpl *.dist *.defaults *.schema *.example.* *.sample.* *.d.ts *.md"
-	sshPublic  = "*.pub *.sock config config[._-]* *.conf *.config known_hosts* authorized_keys* authorized_principals allowed_signers rc *.md"
+	envSamples = "*.example *.sample *.template *.tpl *.tmpl *.dist *.defaults *.schema *.example.* *.sample.* *.d.ts *.md *-example *-sample *-template example.env sample.env template.env"
+	sshPublic  = "*.pub *.sock config config[._]* config-* *.conf *.config known_hosts* authorized_keys* authorized_principals allowed_signers rc *.md"
 )
 
 var places = []Place{
@@ -147,7 +147,7 @@ var places = []Place{
 	{"PostgreSQL passwords", Opaque, Protected | Hidden, "", in("$PGPASSFILE", "~/.pgpass"), ""},
 	{"the system keyring", Opaque, Protected | Hidden, "", in("~/.local/share/keyrings/*"), ""},
 	{"a GnuPG private key", Opaque, Protected | Hidden, "", in("~/.gnupg/private-keys-v1.d/*"), ""},
-	{"a private key", Opaque, Protected, "", in("id_rsa", "id_ecdsa", "id_ed25519", "*.p12", "*.pfx", "privkey.pem", "*[._-]key.pem", "key.pem"), "*pub*"},
+	{"a private key", Opaque, Protected, "", in("id_rsa", "id_ecdsa", "id_ed25519", "*.p12", "*.pfx", "privkey.pem", "*[._]key.pem", "*-key.pem", "key.pem"), "*pub*"},
 	{"Terraform's state", Opaque, Protected, "", in("*.tfstate", "*.tfstate.backup"), ""},
 	{"a container's secrets", Opaque, Protected, "", in("/run/secrets/*", "/var/run/secrets/*/serviceaccount/token", "/run/secrets/*/serviceaccount/token"), ""},
 }

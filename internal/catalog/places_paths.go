@@ -1,11 +1,14 @@
 package catalog
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/credcheck/credcheck/internal/environ"
 )
@@ -157,7 +160,7 @@ func (p *Place) present(patterns []string) (paths []string) {
 // name that may not be looked at is kept, so that the caller can say so.
 func expand(pattern string) []string {
 	if !strings.ContainsAny(pattern, `*?[\`) {
-		if _, err := os.Lstat(pattern); err == nil || os.IsPermission(err) {
+		if _, err := os.Lstat(pattern); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return []string{pattern}
 		}
 		return nil

@@ -3,6 +3,7 @@ package discover
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -23,7 +24,15 @@ type file struct {
 }
 
 // open returns nil if there is nothing to search.
-func (s *search) open(path string, from Source) *file { return s.openUpTo(maxFile, path, from) }
+func (s *search) open(path string, from Source) *file {
+	f := s.openUpTo(maxFile, path, from)
+	if f != nil && bytes.IndexByte(f.text, 0) >= 0 {
+		f.malformed(errNotText)
+		f.rest(from.Inherited)
+		return nil
+	}
+	return f
+}
 
 func (s *search) openUpTo(limit int64, path string, from Source) *file {
 	text := s.read(path, limit, from.Inherited)
@@ -59,6 +68,9 @@ func (f *file) add(from Source, found ...sighting) {
 	}
 }
 
+// full reports whether the file has given more than will be listed.
+func (f *file) full() bool { return f.count > maxPerFile }
+
 // rest adds the tokens that the file's own reader did not: those in comments,
 // under strange keys, or past a syntax error.
 func (f *file) rest(inherited bool) {
@@ -92,12 +104,17 @@ func (f *file) malformed(err error) {
 }
 
 // absolute resolves a path that a program would take from the project's folder.
-func (s *search) absolute(path string) string {
-	if path = s.Env.Expand(path); filepath.IsAbs(path) {
+func (s *search) absolute(path string) string { return under(s.Dir, s.Env.Expand(path)) }
+
+// under resolves a path that may be relative to dir.
+func under(dir, path string) string {
+	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
-	return filepath.Join(s.Dir, path)
+	return filepath.Join(dir, path)
 }
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 // distinct drops repeats and keeps the order.
 func distinct[T comparable](all []T) []T {

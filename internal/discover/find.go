@@ -9,6 +9,7 @@ package discover
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -27,7 +28,9 @@ type search struct {
 	agent agent.Agent
 
 	// What several sources need is worked out once, by whichever asks first.
-	gh func() *ghConfig
+	gh        func() *ghConfig
+	git       func() []*gitConfig // Dir's comes first
+	checkouts func() []string     // under Dirs
 
 	tasks     sync.WaitGroup
 	mu        sync.Mutex
@@ -46,8 +49,16 @@ func Find(ctx context.Context, m Machine) Result {
 	if s.agent, known = agent.Lookup(cmp.Or(m.Agent, agent.Any)); !known {
 		s.agent, _ = agent.Lookup(agent.Any)
 	}
-	s.gh = sync.OnceValue(s.loadGH)
+	s.Dirs = slices.Clone(m.Dirs)
+	for i, dir := range s.Dirs {
+		s.Dirs[i] = s.absolute(dir)
+	}
+	s.gh, s.git, s.checkouts = sync.OnceValue(s.loadGH), sync.OnceValue(s.loadGit), sync.OnceValue(s.loadCheckouts)
 
+	s.start("git's settings", true, s.findInGit)
+	s.start("netrc", true, s.findInNetrc)
+	s.start("the shell's start-up files", true, s.findInStartup)
+	s.start("other tools' files", true, s.findInPlaces)
 	s.start("the environment", true, s.findInEnvironment)
 	s.start("gh's logins", true, s.findGHLogins)
 	s.start("SSH", true, s.findSSH)

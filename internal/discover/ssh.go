@@ -1,7 +1,230 @@
 package discover
 
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/credcheck/credcheck/internal/sshconfig"
+	"github.com/credcheck/credcheck/internal/userfile"
+)
+
+// sshUse is what the ssh that git starts would use, by path, with the setting
+// that says so.
+type sshUse struct {
+	inUse    bool // git can start ssh at all
+	keys     map[string]string
+	agents   map[string]string
+	keychain bool // macOS may supply passphrases
+}
+
 func (s *search) findSSH() {
-	if socket := s.Env.Get("SSH_AUTH_SOCK"); socket != "" {
-		s.listAgent(s.absolute(socket), "$SSH_AUTH_SOCK", true)
+	// The agent that every ssh uses does not wait for git.
+	own := s.Env.Get("SSH_AUTH_SOCK")
+	if own != "" {
+		s.startAgent(s.absolute(own), Source{Detail: "$SSH_AUTH_SOCK", Inherited: true})
 	}
+	use := &sshUse{keys: map[string]string{}, agents: map[string]string{}}
+	usual := sshconfig.Load(s.Env)
+	configs := []*sshconfig.Config{usual}
+	for _, c := range s.git() {
+		if command, byCheckout := s.sshCommand(c); s.allowsSSH(c) && filepath.Base(command[0]) != "false" {
+			use.inUse = true
+			configs = append(configs, s.addSSHUse(use, c, usual, command[1:], byCheckout))
+		}
+	}
+	if s.skips(use.inUse) {
+		return
+	}
+	configs = distinct(configs)
+	for _, config := range configs {
+		for _, unread := range config.Unread {
+			if !isMasked(unread.Path) {
+				s.missFile(unread.Path, use.inUse, unread.Err)
+			}
+		}
+	}
+	agents := s.findOtherAgents(use, usual)
+	s.findKeyFiles(use, usual)
+	s.findControlSockets(use, configs, agents)
+}
+
+// sshCommand returns the words of git's ssh command, and whether a checkout chose it.
+func (s *search) sshCommand(c *gitConfig) (words []string, byCheckout bool) {
+	text := s.Env.Get("GIT_SSH_COMMAND")
+	if setting := c.get("core.sshcommand"); text == "" {
+		text, byCheckout = setting.value, setting.checkout
+	}
+	if words = sshconfig.Fields(os.Expand(text, s.Env.Get)); len(words) == 0 {
+		words = []string{cmp.Or(s.Env.Get("GIT_SSH"), "ssh")}
+	}
+	return words, byCheckout
+}
+
+// addSSHUse adds what ssh would use in one checkout, and returns the config
+// whose sockets may be called.
+func (s *search) addSSHUse(use *sshUse, c *gitConfig, usual *sshconfig.Config, args []string, byCheckout bool) *sshconfig.Config {
+	config := usual.WithArguments(args, c.root)
+	for _, alias := range s.sshAliases(c, config) {
+		files, sure := config.Lookup(alias, "identityfile")
+		for _, file := range files {
+			for _, path := range s.named(config, file, alias, c.root) {
+				use.keys[path] = s.settingPlace(file)
+			}
+		}
+		if !sure && alias != "ssh.github.com" {
+			for _, keyType := range []string{"rsa", "ecdsa", "ecdsa_sk", "ed25519", "ed25519_sk", "dsa", "xmss"} {
+				use.keys[s.Env.Expand("~/.ssh/id_"+keyType)] += ""
+			}
+		}
+		keychain, _ := config.Lookup(alias, "usekeychain")
+		use.keychain = use.keychain || len(keychain) > 0 && strings.EqualFold(keychain[0].Value, "yes")
+		agents, _ := config.Lookup(alias, "identityagent")
+		for _, agent := range agents {
+			for _, socket := range s.named(config, agent, alias, c.root) {
+				if byCheckout && !slices.Contains(usual.Settings, agent) {
+					where := s.Env.Tilde(c.root)
+					s.miss(Unchecked{"the SSH agent that core.sshCommand names in " + where, true, "a checkout's own config names it, so it is never called",
+						"git -C " + shellPath(where) + " config --unset-all core.sshCommand"})
+				} else {
+					use.agents[socket] = "IdentityAgent in " + s.settingPlace(agent)
+				}
+			}
+		}
+	}
+	if byCheckout {
+		return usual
+	}
+	return config
+}
+
+// sshAliases are the names that git gives ssh: GitHub's hosts, the user's
+// aliases for them, and the hosts of the checkout's remotes.
+func (s *search) sshAliases(c *gitConfig, config *sshconfig.Config) []string {
+	aliases := []string{"ssh.github.com"}
+	for _, host := range s.githubHosts() {
+		name, _, _ := strings.Cut(host, ":")
+		aliases = append(aliases, name)
+	}
+	known := hosts(slices.Clone(aliases))
+	for _, alias := range config.Aliases() {
+		if known.has(config.HostName(alias)) {
+			aliases = append(aliases, alias)
+		}
+	}
+	for _, g := range c.settings {
+		if g.section == "url" {
+			aliases = append(aliases, sshHost(g.subsection))
+		} else if g.name == "url" || g.name == "pushurl" {
+			aliases = append(aliases, sshHost(g.value))
+		}
+	}
+	return slices.DeleteFunc(distinct(aliases), func(alias string) bool { return alias == "" })
+}
+
+// sshHost returns the host of a git URL that means SSH, or "".
+func sshHost(url string) string {
+	a := parseURL(url)
+	host, _, hasColon := strings.Cut(a.host, ":")
+	if a.scheme == "" { // scp's form, in which a colon comes before any slash
+		before, _, _ := strings.Cut(url, "/")
+		host, _, hasColon = strings.Cut(before[strings.LastIndexByte(before, '@')+1:], ":")
+	}
+	if strings.Contains(a.scheme, "ssh") || a.scheme == "" && hasColon {
+		return host
+	}
+	return ""
+}
+
+// named returns the paths that a setting may mean.
+func (s *search) named(config *sshconfig.Config, setting sshconfig.Setting, alias, dir string) []string {
+	pattern := config.Pattern(setting.Value, alias)
+	if pattern == "" || strings.EqualFold(pattern, "none") || pattern == "SSH_AUTH_SOCK" {
+		return nil
+	}
+	if pattern = under(dir, pattern); exists(pattern) {
+		return []string{pattern}
+	}
+	paths, _ := filepath.Glob(pattern)
+	return paths
+}
+
+func (s *search) settingPlace(setting sshconfig.Setting) string {
+	return cmp.Or(s.Env.Tilde(setting.File), "git's ssh command")
+}
+
+// findOtherAgents lists the agents other than SSH_AUTH_SOCK's, and returns every
+// agent's socket. It looks only in the machine's own folders.
+func (s *search) findOtherAgents(use *sshUse, config *sshconfig.Config) map[string]bool {
+	seen := map[string]bool{resolved(s.absolute(s.Env.Get("SSH_AUTH_SOCK"))): true}
+	list := func(socket string, from Source) {
+		if target := resolved(socket); !seen[target] {
+			seen[target] = true
+			s.startAgent(socket, from)
+		}
+	}
+	for _, socket := range sortedKeys(use.agents) {
+		list(socket, Source{Detail: use.agents[socket], Inherited: true})
+	}
+	for _, setting := range config.Settings {
+		if setting.Key == "identityagent" {
+			for _, socket := range s.named(config, setting, "", s.Env.Home()) {
+				list(socket, Source{Detail: "IdentityAgent in " + s.settingPlace(setting)})
+			}
+		}
+	}
+	for _, socket := range slices.Concat(
+		ownSockets(s.Env.Get("TMPDIR"), "ssh-*/agent.*", "com.apple.launchd.*/Listeners"),
+		ownSockets(s.Env.RuntimeDir(), "gnupg/S.gpg-agent.ssh", "keyring/ssh", "gcr/ssh", "ssh-agent*", "openssh_agent", "ssh-*/agent.*"),
+		ownSockets(s.Env.Home(), ".ssh/agent/*", ".ssh/*agent*", ".ssh/*auth*", ".1password/agent.sock", ".gnupg/S.gpg-agent.ssh", ".bitwarden-ssh-agent.sock",
+			"Library/Group Containers/2BUA8C4S2C.com.1password/t/agent.sock"),
+	) {
+		list(socket, Source{})
+	}
+	return seen
+}
+
+// findControlSockets finds the connections that ssh keeps open. Connecting shows
+// that one is alive; nothing is sent.
+func (s *search) findControlSockets(use *sshUse, configs []*sshconfig.Config, agents map[string]bool) {
+	sockets := map[string]bool{} // and whether ssh would use each
+	for _, socket := range ownSockets(s.Env.Expand("~/.ssh"), "*", "*/*") {
+		sockets[socket] = false
+	}
+	for _, config := range configs {
+		for _, setting := range config.Settings {
+			if setting.Key == "controlpath" {
+				for _, socket := range slices.DeleteFunc(s.named(config, setting, "", s.Env.Home()), notOwnSocket) {
+					sockets[socket] = use.inUse
+				}
+			}
+		}
+	}
+	for socket, inUse := range sockets {
+		if where := s.Env.Tilde(socket); !agents[resolved(socket)] {
+			s.start(where, inUse, func() {
+				conn, err := s.dial(socket)
+				end := "ssh -S " + shellPath(where) + " -O exit any-host"
+				if err != nil {
+					s.miss(Unchecked{where, inUse, cause(err), end})
+				} else if conn != nil {
+					_ = conn.Close()
+					s.add(Source{Kind: "ssh-control", Where: where, Inherited: inUse, Remove: end}, sighting{kind: KindControlSocket})
+				}
+			})
+		}
+	}
+}
+
+func resolved(path string) string {
+	target, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(target, path)
+}
+
+// exists is also true of a path that cannot be shown not to.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !userfile.Absent(err)
 }

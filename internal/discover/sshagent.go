@@ -1,29 +1,53 @@
 package discover
 
 import (
+	"cmp"
 	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
 	"time"
 
 	sshagent "golang.org/x/crypto/ssh/agent"
 )
 
-// listAgent asks an agent for its keys, which signs nothing. namedBy is the
-// setting that leads to it, or "".
-func (s *search) listAgent(socket, namedBy string, inherited bool) {
+// startAgent asks an agent for its keys, which signs nothing. from says what
+// leads to the agent.
+func (s *search) startAgent(socket string, from Source) {
 	where := s.Env.Tilde(socket)
 	forget := "SSH_AUTH_SOCK=" + shellPath(where) + " ssh-add -D"
 	if socket == s.Env.Get("SSH_AUTH_SOCK") {
 		forget = "ssh-add -D"
 	}
-	keys, err := s.agentKeys(socket)
-	if err != nil {
-		s.miss(Unchecked{"the SSH agent at " + where, inherited, cause(err), "# Restart or stop that agent, then try again."})
+	from.Kind, from.Where, from.Remove = "ssh-agent", cmp.Or(from.Where, where), cmp.Or(from.Remove, forget)
+	s.start("the SSH agent at "+where, from.Inherited, func() {
+		keys, err := s.agentKeys(socket)
+		if err != nil {
+			s.miss(Unchecked{"the SSH agent at " + where, from.Inherited, cause(err), "# Restart or stop that agent, then try again."})
+		}
+		for _, key := range keys {
+			one := inPublicKey(key.Blob)
+			one.key.Loaded = true
+			s.add(from, one)
+		}
+	})
+}
+
+// ownSockets returns this user's sockets that match a pattern below dir.
+func ownSockets(dir string, patterns ...string) (sockets []string) {
+	if !filepath.IsAbs(dir) {
+		return nil
 	}
-	for _, key := range keys {
-		one := inPublicKey(key.Blob)
-		one.key.Loaded = true
-		s.add(Source{Kind: "ssh-agent", Where: where, Detail: namedBy, Inherited: inherited, Remove: forget}, one)
+	for _, pattern := range patterns {
+		sockets = append(sockets, glob(filepath.Clean(dir), pattern)...)
 	}
+	return slices.DeleteFunc(sockets, notOwnSocket)
+}
+
+func notOwnSocket(path string) bool {
+	var info syscall.Stat_t
+	return syscall.Stat(path, &info) != nil || info.Mode&syscall.S_IFMT != syscall.S_IFSOCK || int(info.Uid) != os.Getuid()
 }
 
 func (s *search) agentKeys(socket string) (keys []*sshagent.Key, err error) {
