@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"os"
 	"os/exec"
 	"syscall"
 
@@ -25,9 +24,9 @@ Exit: the program's, 126 denied, 127 not found.`,
 		DisableFlagParsing: true,
 		Args:               cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, argv []string) error {
-			path, err := guard.Shim(p.Env, cmp.Or(p.Dir, "/"), argv)
+			path, env, err := guard.Shim(p.Env, cmp.Or(p.Dir, "/"), argv)
 			if err == nil {
-				err = syscall.Exec(path, append([]string{path}, argv[1:]...), os.Environ())
+				err = syscall.Exec(path, append([]string{path}, argv[1:]...), env.Pairs())
 			}
 			if errors.Is(err, exec.ErrNotFound) {
 				return cli.Exit(127, err)

@@ -2,6 +2,8 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/credcheck/credcheck/internal/cli"
@@ -13,6 +15,11 @@ var commands []func(*cli.Process) *cobra.Command
 func main() { cli.Main("credcheck", 2, newRoot) }
 
 func newRoot(p *cli.Process) *cobra.Command {
+	if len(os.Args) > 1 && os.Args[1] == "hook" { // it runs at every tool call, and needs no other command
+		root := &cobra.Command{Use: "credcheck"}
+		root.AddCommand(newHookCommand(p))
+		return root
+	}
 	root := newAuditCommand(p)
 	for _, build := range commands {
 		root.AddCommand(build(p))

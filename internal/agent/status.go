@@ -73,17 +73,13 @@ type Wiring struct {
 	Problems []Problem
 }
 
-// Inspect reads the client's settings. A managed guard that works makes the
-// user's own beside the point.
+// Inspect reads the client's settings. Where there is a managed guard, that is
+// the one that counts.
 func (c *Client) Inspect(l Launch) Wiring {
-	managed := c.inspect(l, true)
-	if managed.Installed && len(managed.Problems) == 0 {
+	if managed := c.inspect(l, true); managed.Installed {
 		return managed
 	}
-	if user := c.inspect(l, false); user.Installed || !managed.Installed {
-		return user
-	}
-	return managed
+	return c.inspect(l, false)
 }
 
 type inspection struct {

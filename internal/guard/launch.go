@@ -3,8 +3,8 @@ package guard
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/credcheck/credcheck/internal/agent"
 	"github.com/credcheck/credcheck/internal/environ"
@@ -13,7 +13,10 @@ import (
 
 // WithShims puts the shims first on PATH, if the guard is installed.
 func WithShims(env environ.Env) environ.Env {
-	if _, err := os.Stat(shimDir(env)); err != nil || env.Get("PATH") == "" {
+	installed := func(c *agent.Client) bool {
+		return c.HasReceipt(agent.Site{Env: env}) || c.HasReceipt(agent.Site{Env: env, Managed: true})
+	}
+	if env.Get("PATH") == "" || !slices.ContainsFunc(agent.Clients(), installed) {
 		return env
 	}
 	return env.With("PATH=" + shimDir(env) + string(filepath.ListSeparator) + env.Get("PATH"))

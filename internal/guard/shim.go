@@ -2,8 +2,12 @@ package guard
 
 import (
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"os"
+	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/credcheck/credcheck/internal/agent"
@@ -13,15 +17,29 @@ import (
 	"github.com/credcheck/credcheck/internal/sessiondir"
 )
 
-// Shim returns the real program for argv, which this process is to become, or
-// why it must not run. The error wraps exec.ErrNotFound if there is none.
-func Shim(env environ.Env, dir string, argv []string) (string, error) {
+// triedVariable counts the programs that this very run was already handed to. A
+// version manager's own shim looks for "the system's" program, and finds ours.
+const triedVariable = "CREDCHECK_SHIM_TRIED"
+
+// Shim returns the real program for argv, which this process is to become, and
+// its environment; or why it must not run. The error wraps exec.ErrNotFound if
+// there is no such program.
+func Shim(env environ.Env, dir string, argv []string) (string, environ.Env, error) {
 	if underAgent(env) {
 		if err := judgeShim(env, dir, argv); err != nil {
-			return "", err
+			return "", env, err
 		}
 	}
-	return realProgram(env, argv[0])
+	run := fmt.Sprintf("%d:%x:", os.Getpid(), crc32.ChecksumIEEE([]byte(strings.Join(argv, "\x00"))))
+	tried := uint64(0)
+	if count, again := strings.CutPrefix(env.Get(triedVariable), run); again {
+		tried, _ = strconv.ParseUint(count, 10, 16)
+	}
+	programs := realPrograms(env, argv[0])
+	if int(tried) >= len(programs) {
+		return "", env, fmt.Errorf("%s: %w", argv[0], exec.ErrNotFound)
+	}
+	return programs[tried], env.With(fmt.Sprintf("%s=%s%d", triedVariable, run, tried+1)), nil
 }
 
 func underAgent(env environ.Env) bool {

@@ -87,3 +87,10 @@ func TestNewCLIGetsItsShimAtTheNextStart(t *testing.T) {
 		t.Errorf("without the program: %+v", r)
 	}
 }
+
+func TestShimDoesNotLoopWithAVersionManagers(t *testing.T) {
+	l := shimmed(t)
+	l.Write("~/manager/infisical", "#!/bin/sh\nexec "+l.Path(guardDir+"/shims/infisical")+` "$@"`)
+	l.Set("PATH=" + l.Path("~/manager") + ":" + l.Env.Get("PATH"))
+	labtest.Contains(t, l.OK("infisical", "run", "--", "echo", "ran"), "ran")
+}

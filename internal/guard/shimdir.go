@@ -68,19 +68,18 @@ func shimNames(env environ.Env, j Judge) []string {
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
-		_, err := realProgram(env, name)
-		return err != nil
+		return len(realPrograms(env, name)) == 0
 	})
 }
 
-// realProgram is what name would run without the shims.
-func realProgram(env environ.Env, name string) (string, error) {
+// realPrograms are those of this name on PATH, the shims aside.
+func realPrograms(env environ.Env, name string) (paths []string) {
 	for _, dir := range filepath.SplitList(env.Get("PATH")) {
 		if path, err := exec.LookPath(filepath.Join(dir, name)); filepath.IsAbs(dir) && err == nil && !isShim(path) {
-			return path, nil
+			paths = append(paths, path)
 		}
 	}
-	return "", fmt.Errorf("%s: %w", name, exec.ErrNotFound)
+	return paths
 }
 
 // isShim goes by where a program is, whatever HOME is now, and through links.
