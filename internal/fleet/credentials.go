@@ -88,7 +88,7 @@ func ParseFingerprint(text string) (string, error) {
 		text = unescaped
 	}
 	text = strings.Trim(strings.TrimPrefix(strings.TrimSpace(text), "hashed_token:"), `"' `)
-	if text == "" || redact(text) != text {
+	if bare(text) == "" || redact(text) != text {
 		return "", hint.Wrap(errors.New("--fingerprint takes the hash of a credential, never the credential"),
 			"give the hashed_token from GitHub's audit log, or the SHA256:... of an SSH key")
 	}
@@ -119,7 +119,7 @@ func (h *history) sighting(fingerprint string) Sighting {
 	found := Sighting{Holder: h.holder()}
 	for _, s := range h.snapshots {
 		for _, m := range s.marks {
-			if c := m.subject(); fingerprint != "" && (bare(c.Fingerprint) == fingerprint || c.ID == fingerprint) {
+			if c := m.subject(); bare(c.Fingerprint) == fingerprint || c.ID == fingerprint {
 				found.Subject, found.FirstSeen, found.LastSeen = c, cmp.Or(found.FirstSeen, s.at), s.at
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"time"
 
@@ -71,7 +72,7 @@ func parse(data []byte, now time.Time) (*digest, error) {
 
 func explain(err error, data []byte) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		if syntax.Offset >= int64(len(data)) {
+		if errors.Is(json.NewDecoder(bytes.NewReader(data)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF) {
 			return errors.New("truncated: the JSON ends early")
 		}
 		return fmt.Errorf("not valid JSON at byte %d", syntax.Offset)

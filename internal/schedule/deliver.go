@@ -1,0 +1,91 @@
+package schedule
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/credcheck/credcheck/internal/environ"
+	"github.com/credcheck/credcheck/internal/hint"
+)
+
+const (
+	uploadTimeout = 5 * time.Minute
+	// maxFailures ends a run at a destination that is down, yet lets it get past a
+	// report that the destination refuses.
+	maxFailures = 3
+)
+
+// deliver sends the reports that wait, newest first, and removes each once it
+// has arrived.
+func (b outbox) deliver(ctx context.Context, c Config, env environ.Env) (delivered []string, err error) {
+	names, err := b.pending()
+	if err != nil {
+		return nil, err
+	}
+	var failures []error
+	for _, name := range slices.Backward(names) {
+		path := b.path("pending", name)
+		if c.Folder != "" {
+			err = copyInto(env.Expand(c.Folder), path)
+		} else {
+			err = upload(ctx, c.Upload, path, env, uploadTimeout)
+		}
+		if err == nil {
+			delivered, err = append(delivered, name), os.RemoveAll(path) // the command may have moved it
+		}
+		if err != nil {
+			if failures = append(failures, err); len(failures) == maxFailures {
+				break
+			}
+		}
+	}
+	if len(failures) > 0 {
+		return delivered, hint.Wrap(fmt.Errorf("delivery failed: %w", failures[0]), "the report is kept in %s, and the next run tries again", env.Tilde(b.path("pending")))
+	}
+	return delivered, nil
+}
+
+// copyInto does not make the folder: a share that is not mounted would then seem
+// to take reports. Others write there too, so a link at the report's name is
+// replaced and not followed.
+func copyInto(folder, path string) error {
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return fmt.Errorf("the folder %s is not there", folder)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(filepath.Join(folder, filepath.Base(path)), data, 0o644, renameio.WithTempDir(folder), renameio.WithStaticPermissions(0o644))
+}
+
+// upload gives the command the report on stdin, and its path and name in
+// variables, so that no text is ever spliced into the command.
+func upload(ctx context.Context, command, path string, env environ.Env, timeout time.Duration) error {
+	report, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer report.Close()
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var said tail
+	cmd := env.With("CREDCHECK_REPORT="+path, "CREDCHECK_REPORT_NAME="+filepath.Base(path)).Command(ctx, "/bin/sh", "-c", command)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = env.Home(), report, &said
+	switch err := cmd.Run(); {
+	case err == nil || errors.Is(err, exec.ErrWaitDelay): // as when ssh leaves a master running
+		return nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return fmt.Errorf("the upload command did not finish within %s", timeout)
+	default:
+		return said.explain("the upload command", err, env)
+	}
+}
