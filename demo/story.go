@@ -33,7 +33,9 @@ func (s *story) play(ctx context.Context) error {
 		}
 	}()
 	for _, scene := range []func(context.Context){s.wake, s.audit, s.setUp, s.work, s.overreach, s.auditInside, s.leave, s.fleet} {
-		if scene(ctx); !s.ok(ctx.Err()) {
+		if scene(ctx); ctx.Err() != nil {
+			return errors.New("interrupted")
+		} else if s.err != nil {
 			return s.err
 		}
 	}
