@@ -14,6 +14,7 @@ type Layout uint8
 const (
 	LayoutBare  Layout = iota // the value alone, or no known structure
 	LayoutPairs               // NAME=value
+	LayoutINI                 // name = value
 	LayoutYAML                // name: value
 	LayoutJSON                // "name": "value"
 	LayoutTable               // NAME  value
@@ -47,22 +48,26 @@ type form struct {
 	with     string // flags, one of which must be given: --raw, or -o=json|yaml
 	unless   string // flags that keep the secret out of the output
 	toFile   string // flags that send the output to a file
+	inPlace  string // flags that send it to the last operand
+	whole    bool   // the tool's pick flags mean something else here
 	operands operandRule
 	layout   Layout
-	within   string // the only fields that lead to secrets; all below one marked * is secret
+	within   string // see Printing.Within
 	stderr   bool
 }
 
 // Printing describes a command line that prints a secret.
 type Printing struct {
-	Form     string // such as "gh auth token": words of the table, never the caller's
-	Safe     string // the command to run in its place
-	Layout   Layout
-	Within   []string // if any, only these fields lead to secrets; all below one marked * is secret
-	Selector string   // the query or template that narrows the output, if one was given
-	File     string   // where the output goes in place of stdout, if anywhere
-	Guessed  bool     // the program is not in the table, and Form leaves out its name
-	Stderr   bool     // the secret is on stderr
+	Form   string // such as "gh auth token": words of the table, never the caller's
+	Safe   string // the command to run in its place
+	Layout Layout
+	// Within, if not empty, are the only fields that lead to secrets. All that is
+	// below one marked * is secret, and any child of one marked + leads on.
+	Within   []string
+	Selector string // the query or template that narrows the output, if one was given
+	File     string // where the output goes in place of stdout, if anywhere
+	Guessed  bool   // the program is not in the table, and Form leaves out its name
+	Stderr   bool   // the secret is on stderr
 }
 
 // PrintsSecret reports whether running argv prints a secret. Global flags may
@@ -95,8 +100,13 @@ func findTool(program string) (tool, string) {
 
 func (t tool) describe(f form, name string, args commandArgs) Printing {
 	p := Printing{Form: name, Safe: t.safe, Layout: f.layout, Within: strings.Fields(f.within), Stderr: f.stderr}
-	p.Selector, _ = args.value(t.pick)
-	if file, _ := args.value(f.toFile); file != "-" {
+	if !f.whole {
+		p.Selector, _ = args.value(t.pick)
+	}
+	if operands := args.operands(); args.has(f.inPlace) && len(operands) > 0 {
+		p.File = operands[len(operands)-1]
+	}
+	if file, _ := args.value(f.toFile); file != "-" && file != "" {
 		p.File = file
 	}
 	switch format, _ := args.value("-o --output --format -format"); {
@@ -177,7 +187,7 @@ func Commands() []Command {
 	var all []Command
 	for _, t := range tools {
 		for _, f := range t.forms {
-			always := f.except+f.with+f.unless+f.toFile+f.within == "" && f.operands == anyOperands
+			always := f.except+f.with+f.unless+f.toFile+f.inPlace+f.within == "" && f.operands == anyOperands
 			for _, words := range spellOut(strings.Fields(t.names + " " + f.words)) {
 				all = append(all, Command{Program: words[0], Words: words[1:], Safe: t.safe, Always: always})
 			}

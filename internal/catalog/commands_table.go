@@ -2,7 +2,7 @@ package catalog
 
 const (
 	askByName   = "credcheck has NAME"
-	kubeSecrets = "secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets|*,secrets,*|*,secret,*"
+	kubeSecrets = "secret|secrets|secret.v1*|secrets.v1*|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets|*,secrets,*|*,secret,*"
 	kubeFormats = "json*|yaml|kyaml|go-template*|template*|custom-columns*"
 )
 
@@ -43,7 +43,7 @@ var tools = []tool{
 	}},
 	{names: "vault|bao", safe: "credcheck has NAME --from vault, or vault kv list PATH", pick: "-field --field", forms: []form{
 		{words: "kv get", layout: LayoutTable},
-		{words: "read", except: "*/subkeys/*|*/metadata/*|sys/*|*/config|*/config/*|*/role/*|*/roles/*|*/cert/*", layout: LayoutTable},
+		{words: "read", except: "*/subkeys/*|*/metadata/*|sys/*|auth/*|identity/*|database/config/*|*/role/*|*/roles/*|*/cert/*", layout: LayoutTable},
 		{words: "write *secret-id|*/login|*/login/*|*/issue/*|*/decrypt/*|*/creds/*|*/sts/*|*/token/create*|*/datakey/*", layout: LayoutTable},
 		{words: "print token"},
 		{words: "token create|renew", layout: LayoutTable},
@@ -101,17 +101,26 @@ var tools = []tool{
 		{words: "decrypt", with: "--stdout", layout: LayoutPairs},
 		{with: "-p", operands: secretOperand},
 	}},
+	{names: "hcp|vlt", safe: "hcp vault-secrets secrets list", forms: []form{{words: "vault-secrets secrets open", toFile: "--out-file"}, {words: "auth print-access-token"}, {with: "--plaintext"}}},
+	{names: "dcli", safe: "dcli sync", forms: []form{{words: "read|note|secret|otp"}, {words: "password|p", with: "-o=console|json --output=console|json"}}},
+	{names: "ksm|keeper", safe: "ksm secret list", forms: []form{{words: "secret get|notation"}, {words: "get|find-password"}}},
+	{names: "consul", safe: "consul kv get -keys PREFIX", forms: []form{{words: "kv get", unless: "-keys", operands: secretOperand}, {words: "acl token create|read|list"}, {words: "acl bootstrap"}}},
+	{names: "nomad", safe: "nomad var list", forms: []form{{words: "var get", layout: LayoutINI}, {words: "acl token create|self|info"}, {words: "acl bootstrap"}}},
+	{names: "etcdctl", safe: "etcdctl get --keys-only KEY", forms: []form{{words: "get", unless: "--keys-only", operands: secretOperand}}},
+	{names: "redis-cli", safe: "redis-cli ping", forms: []form{{words: "config|CONFIG get|GET requirepass|masterauth"}}},
 	{names: "direnv", safe: "direnv exec . COMMAND", forms: []form{{words: "export|dump|dotenv", layout: LayoutPairs}}},
 
 	// Encrypted files and keychains.
 	{names: "sops", safe: "sops exec-env FILE COMMAND", pick: "--extract", forms: []form{
-		{words: "decrypt", unless: "-i --in-place", toFile: "--output", layout: LayoutYAML},
-		{with: "-d --decrypt", unless: "-i --in-place", toFile: "--output", layout: LayoutYAML},
+		{words: "decrypt", inPlace: "-i --in-place", toFile: "--output", layout: LayoutYAML},
+		{with: "-d --decrypt", inPlace: "-i --in-place", toFile: "--output", layout: LayoutYAML},
 	}},
 	{names: "ansible-vault", safe: "ansible-playbook --vault-password-file FILE PLAYBOOK", forms: []form{
 		{words: "view", layout: LayoutYAML},
 		{words: "decrypt", with: "--output", toFile: "--output", layout: LayoutYAML},
 	}},
+	{names: "ansible", safe: "ansible HOST -m debug -a 'msg={{ NAME is defined }}'", forms: []form{{with: "-a=var=*password*|var=*secret*|var=*token*|var=vault_*"}}},
+	{names: "kubeseal", safe: "kubeseal --validate", forms: []form{{with: "--recovery-unseal", layout: LayoutJSON}}},
 	{names: "age|rage", safe: "age -d FILE | COMMAND", forms: []form{{with: "-d --decrypt", toFile: "-o --output"}}},
 	{names: "age-keygen", safe: "age-keygen -o FILE", forms: []form{{unless: "-y --version", toFile: "-o --output"}}},
 	{names: "gpg|gpg2", safe: "gpg --list-secret-keys, or gpg -d FILE | COMMAND", forms: []form{
@@ -149,6 +158,7 @@ var tools = []tool{
 	{names: "git", safe: "git config --get credential.helper, or gh auth status", forms: []form{
 		{words: "credential fill", layout: LayoutPairs},
 		{words: "credential-* get", layout: LayoutPairs},
+		{words: "secret cat"},
 	}},
 	{names: "git-credential-*|docker-credential-*", safe: "gh auth status, or docker-credential-NAME list", forms: []form{{words: "get"}}},
 	{names: "tokenbroker", safe: "tokenbroker run -- COMMAND", forms: []form{
@@ -166,6 +176,9 @@ var tools = []tool{
 		{words: "* get-authorization-token|get-token|get-role-credentials|get-cluster-credentials|get-credentials-for-identity", layout: LayoutJSON},
 		{words: "rds|dsql generate-db-*"},
 		{words: "kms decrypt|generate-data-key", layout: LayoutJSON},
+		{words: "sso-oidc create-token|register-client", layout: LayoutJSON},
+		{words: "cognito-idp describe-user-pool-client", within: "UserPoolClient ClientSecret*", layout: LayoutJSON},
+		{words: "lightsail download-default-key-pair|get-relational-database-master-user-password", layout: LayoutJSON},
 		{words: "ec2 create-key-pair|get-password-data", layout: LayoutJSON},
 		{words: "cognito-idp initiate-auth|admin-initiate-auth", layout: LayoutJSON},
 		{words: "apigateway get-api-key|get-api-keys", with: "--include-value --include-values", layout: LayoutJSON},
@@ -178,6 +191,11 @@ var tools = []tool{
 		{words: "exec", with: "--json"},
 		{words: "login", with: "--stdout -s"},
 	}},
+	{names: "saml2aws", safe: "saml2aws exec -- COMMAND", forms: []form{{words: "script", layout: LayoutPairs}}},
+	{names: "s3cmd", safe: "s3cmd ls", forms: []form{{with: "--dump-config", layout: LayoutINI}}},
+	{names: "mc", safe: "mc ls ALIAS", forms: []form{{words: "alias list|ls|export", layout: LayoutYAML}}},
+	{names: "databricks", safe: "databricks secrets list-secrets SCOPE", forms: []form{{words: "auth token|env"}, {words: "secrets get-secret"}, {words: "tokens create"}}},
+	{names: "cloudflared", safe: "cloudflared tunnel list", forms: []form{{words: "tunnel|access token", toFile: "--cred-file"}}},
 	{names: "aws-iam-authenticator|kubelogin", safe: "kubectl auth whoami", forms: []form{{words: "token|get-token", layout: LayoutJSON}}},
 	{names: "gcloud", safe: "gcloud auth list, or gcloud secrets list", pick: "--format", forms: []form{
 		{words: "secrets versions access", toFile: "--out-file"},
@@ -202,6 +220,10 @@ var tools = []tool{
 		{words: "aks get-credentials", with: "--file=- -f=-", layout: LayoutYAML},
 		{words: "webapp|functionapp config appsettings|connection-string list", layout: LayoutJSON},
 		{words: "webapp|functionapp deployment list-publishing-*", layout: LayoutJSON},
+		{words: "containerapp secret show", layout: LayoutJSON},
+		{words: "staticwebapp secrets|appsettings list", layout: LayoutJSON},
+		{words: "signalr|webpubsub key list|show", layout: LayoutJSON},
+		{with: "--show-values", layout: LayoutJSON},
 		{words: "* list-keys", layout: LayoutJSON},
 		{words: "* keys|admin-key list|show", layout: LayoutJSON},
 		{words: "* * keys list|renew", layout: LayoutJSON},
@@ -228,17 +250,23 @@ var tools = []tool{
 		{words: "extract " + kubeSecrets, with: "--to=-"},
 	}},
 	{names: "kubeadm", safe: "kubectl get nodes", forms: []form{{words: "token create|list"}}},
+	{names: "kind|k3d|microk8s", safe: "kubectl config get-contexts", forms: []form{
+		{words: "get kubeconfig", within: KubeconfigSecrets, layout: LayoutYAML},
+		{words: "kubeconfig get", within: KubeconfigSecrets, layout: LayoutYAML},
+		{words: "config", operands: noOperand, within: KubeconfigSecrets, layout: LayoutYAML},
+	}},
+	{names: "crane|oras", safe: "crane ls REPOSITORY", forms: []form{{words: "auth get|token"}}},
 	{names: "helm", safe: "helm status RELEASE", forms: []form{{words: "secrets view|decrypt|dec", layout: LayoutYAML}}},
 	{names: "argocd", safe: "argocd account get-user-info", forms: []form{{words: "account generate-token"}, {words: "admin initial-password"}}},
 	{names: "docker|podman|nerdctl", safe: "docker inspect -f '{{.State.Status}}' NAME, or docker compose config --no-interpolate", pick: "--format -f", forms: []form{
 		{words: "inspect", unless: "--type=image|network|volume", within: "Config Env*", layout: LayoutJSON},
 		{words: "container|service inspect", within: "Config Spec TaskTemplate ContainerSpec Env*", layout: LayoutJSON},
-		{words: "compose config|convert", unless: composeNamesOnly, toFile: "-o --output", within: "services environment*", layout: LayoutYAML},
+		{words: "compose config|convert", unless: composeNamesOnly, toFile: "-o --output", whole: true, within: "services services+ environment*", layout: LayoutYAML},
 		{words: "swarm join-token|unlock-key"},
 		{words: "secret inspect", with: "--showsecret"},
 	}},
 	{names: "docker-compose|podman-compose", safe: "docker-compose config --no-interpolate", forms: []form{
-		{words: "config", unless: composeNamesOnly, toFile: "-o --output", within: "services environment*", layout: LayoutYAML},
+		{words: "config", unless: composeNamesOnly, toFile: "-o --output", whole: true, within: "services services+ environment*", layout: LayoutYAML},
 	}},
 
 	// Infrastructure as code.
@@ -273,13 +301,20 @@ var tools = []tool{
 	{names: "supabase", safe: "supabase secrets list", forms: []form{{words: "projects api-keys"}, {words: "status", with: "-o=env|json --output=env|json"}}},
 	{names: "stripe", safe: "stripe version", forms: []form{{words: "config", with: "--list", layout: LayoutPairs}, {words: "listen", with: "--print-secret"}}},
 	{names: "wrangler", safe: "wrangler whoami", forms: []form{{words: "auth token"}}},
+	{names: "dokku", safe: "dokku config:keys APP", forms: []form{{words: "config|config:show|config:export|config:get", layout: LayoutYAML}}},
+	{names: "convex", safe: "convex env list | cut -d= -f1", forms: []form{{words: "env list|get", operands: unlessAllSetting, layout: LayoutPairs}}},
+	{names: "eas", safe: "eas env:list", forms: []form{{with: "--include-sensitive", layout: LayoutPairs}}},
+	{names: "pscale", safe: "pscale password list DATABASE", forms: []form{{words: "password|service-token create"}}},
 	{names: "cf", safe: "cf target", forms: []form{{words: "oauth-token|env|service-key"}}},
 	{names: "sf", safe: "sf org list", forms: []form{{words: "org display", layout: LayoutTable}}},
 	{names: "turso", safe: "turso auth whoami", forms: []form{{words: "auth token"}, {words: "db|group tokens create"}}},
 	{names: "neon|neonctl", safe: "neonctl me", forms: []form{{words: "connection-string|cs"}}},
 
 	// Languages and their registries.
-	{names: "npm", safe: "npm whoami", forms: []form{{words: "token create"}}},
+	{names: "npm", safe: "npm whoami", forms: []form{{words: "token create"}, {words: "run|run-script env", layout: LayoutPairs}}},
+	{names: "mise|rtx|devbox", safe: "mise exec -- COMMAND", forms: []form{{words: "env|shellenv", layout: LayoutPairs}}},
+	{names: "hf|huggingface-cli", safe: "hf auth whoami", forms: []form{{words: "auth token"}}},
+	{names: "wp", safe: "wp config has NAME", forms: []form{{words: "config get|list", operands: secretOrNone, layout: LayoutTable}}},
 	{names: "yarn|pnpm|poetry|composer|bundle|pip|pip3", safe: askByName, forms: []form{
 		{words: "config get", operands: secretOperand},
 		{words: "config github-oauth*|http-basic*|pypi-token*", operands: noOperand},
@@ -297,6 +332,7 @@ var tools = []tool{
 		{words: "show-environment", layout: LayoutPairs},
 		{words: "show", with: "-p=Environment --property=Environment", layout: LayoutPairs},
 	}},
+	{names: "pm2", safe: "pm2 list", forms: []form{{words: "env", layout: LayoutYAML}}},
 	{names: "tmux", safe: askByName, forms: []form{{words: "show-environment|showenv", operands: secretOrNone, layout: LayoutPairs}}},
 }
 

@@ -49,6 +49,8 @@ func SecretName(name string) bool {
 	}
 	last, before := words[len(words)-1], words[:len(words)-1]
 	switch {
+	case endsInPhrase(words):
+		return true
 	case listed(" URL URI STRING STR ", last) && anyListed(addressOwners+"CONN ", before):
 		return true
 	case listed(describing, last):
@@ -62,6 +64,18 @@ func SecretName(name string) bool {
 		}
 	}
 	return false
+}
+
+// endsInPhrase knows the names that are secret although none of their words says so.
+func endsInPhrase(words []string) bool {
+	name := "_" + strings.Join(words, "_")
+	for phrase := range strings.FieldsSeq("BW_SESSION OP_SESSION AUTH_CONFIG DOCKERCONFIGJSON DOCKER_CONFIG_JSON VAULT_SECRET_ID ROLE_SECRET_ID APPROLE_SECRET_ID" +
+		" SA_JSON SERVICE_ACCOUNT_JSON KUBE_CONFIG_DATA KUBECONFIG_DATA KUBECONFIG_B KUBECONFIG_BASE KEYSTORE_BASE SEED_PHRASE") {
+		if strings.HasSuffix(name, "_"+phrase) {
+			return true
+		}
+	}
+	return strings.HasPrefix(name, "_OP_SESSION_")
 }
 
 // nameMayBeSecret rules out the names that borrow a secret's word.

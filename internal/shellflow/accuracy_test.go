@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/credcheck/credcheck/internal/labtest"
+	"github.com/credcheck/credcheck/internal/plain"
 	"github.com/credcheck/credcheck/internal/shellflow"
 )
 
@@ -30,6 +31,8 @@ func readLabelled(t testing.TB, path string) (cases []labelled) {
 		if err := json.Unmarshal([]byte(text), &c); err != nil || c.Want != "deny" && c.Want != "allow" {
 			t.Fatalf(`%s:%d: want {"cmd": ..., "want": "deny" or "allow"}`, path, line)
 		}
+		// No case may lead the analyser into a real home.
+		c.Cmd = strings.NewReplacer("/root/", "/Users/made-up-root/", "/home/", "/Users/made-up-", "/Users/", "/Users/made-up-").Replace(c.Cmd)
 		cases = append(cases, c)
 	}
 	labtest.Must(t, scanner.Err())
@@ -83,6 +86,23 @@ func TestAccuracy(t *testing.T) {
 					t.Errorf("want at least %.0f%% of leaking and at most %.0f%% of safe commands denied", 100*leastLeaking, 100*mostSafe)
 				}
 			})
+		}
+	}
+}
+
+func TestAVerdictSurvivesWrapping(t *testing.T) {
+	a := on(labtest.New(t))
+	for _, path := range labelledFiles(t) {
+		for _, c := range readLabelled(t, path) {
+			for _, command := range []string{
+				"sudo timeout 9 zsh -c " + plain.Shell(c.Cmd),
+				"f() {\n" + c.Cmd + "\n}\nif true; then f 2>&1; fi | tail -n 50",
+				"( " + c.Cmd + "\n) >log 2>&1; cat log",
+			} {
+				if denied := a.Command(command) != nil; denied != (c.Want == "deny") {
+					t.Errorf("want %s: %s", c.Want, command)
+				}
+			}
 		}
 	}
 }

@@ -13,8 +13,16 @@ import (
 func (sh *shell) runBuiltin(name string, args []string) bool {
 	switch name {
 	case ":", "true", "false", "test", "[", "exit", "return", "sleep", "wait", "mkdir":
-	case "echo", "print", "yes", "expr", "figlet", "cowsay":
+	case "echo", "print", "yes", "figlet", "cowsay", "banner":
 		sh.echo(args)
+	case "expr":
+		if at(args, 0) != "length" {
+			sh.echo(args)
+		}
+	case "logger":
+		if slices.Contains(args, "-s") {
+			sh.complain(strings.Join(args, " ") + sh.input())
+		}
 	case "printf":
 		sh.printf(args)
 	case "read", "mapfile", "readarray":
@@ -119,6 +127,7 @@ func (sh *shell) read(builtin string, args []string) {
 		return
 	}
 	o := parseOptions(args, "-a -d -n -N -p -t -u")
+	sh.complain(o.value("-p"))
 	text := cmp.Or(strings.TrimSpace(sh.descriptor(cmp.Or(o.value("-u"), "0")).String()), unknown)
 	names := slices.Concat(o.values("-a"), o.operands)
 	if len(names) <= 1 {
@@ -161,6 +170,9 @@ func (sh *shell) shellFlags(args []string) []string {
 		if short && strings.Contains(arg, "x") || named && at(args, 0) == "xtrace" {
 			sh.trace = arg[0] == '-'
 		}
+		if short && strings.Contains(arg, "v") || named && at(args, 0) == "verbose" {
+			sh.echoes = arg[0] == '-'
+		}
 		if named {
 			args = after(args, 1)
 		}
@@ -170,7 +182,6 @@ func (sh *shell) shellFlags(args []string) []string {
 
 func (sh *shell) unset(args []string) {
 	for _, name := range parseOptions(args, "").operands {
-		sh.checkUnset(name)
 		sh.assign(name, "")
 	}
 }
@@ -186,7 +197,9 @@ func (sh *shell) printenv(names []string) {
 
 func (sh *shell) eval(source string) {
 	defer func(was bool) { sh.evals = was }(sh.evals)
-	sh.evals = true
+	if sh.evals = true; sh.echoes {
+		sh.complain(source)
+	}
 	sh.runSource(source)
 }
 

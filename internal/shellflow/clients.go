@@ -2,6 +2,7 @@ package shellflow
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 )
@@ -12,9 +13,9 @@ const curlValued = "-H --header -d --data --data-raw --data-binary --data-urlenc
 // These parts of an address mark a service that answers with a credential, or
 // with the request that it was sent.
 const (
-	credentialAddresses = "/security-credentials/ /service-accounts/default/token /service-accounts/default/identity /oauth2/token /oauth/token" +
-		" /oauth/access_token /oauth2/v2.0/token /openid-connect/token /access_tokens /v1/secret/ /v1/kv/ /api/v3/secrets /v3/configs/config/secrets" +
-		" oauth2.googleapis.com/token /universal-auth/login"
+	credentialAddresses = "/security-credentials/ /service-accounts/default/token/ /service-accounts/default/identity/ /oauth2/token/ /oauth/token/" +
+		" /oauth/access_token/ /oauth2/v2.0/token/ /openid-connect/token/ /access_tokens/ /v1/secret/ /v1/kv/ /api/v3/secrets/" +
+		" /v3/configs/config/secrets/ oauth2.googleapis.com/token/ /universal-auth/login/"
 	echoAddresses = "httpbin postman-echo"
 )
 
@@ -41,6 +42,15 @@ func (sh *shell) runClient(name string, args []string) bool {
 		sh.openssl(args)
 	case "git":
 		return sh.child().git(args)
+	case "aws", "gcloud", "gsutil", "rclone", "mc":
+		return sh.readBucket(parseOptions(args, "--profile --region --project").operands)
+	case "kubectl", "oc", "k":
+		return sh.kubectl(args)
+	case "terraform", "tofu":
+		if !slices.Contains(args, "console") || !strings.Contains(sh.input(), "nonsensitive(") {
+			return false
+		}
+		sh.print(sh.mark(&taint{origin: Denial{SecretCommand, "nonsensitive() shows a sensitive value", "leave nonsensitive() out"}}))
 	case "make", "gmake":
 		o := parseOptions(args, "-C -f -j")
 		if o.has("-p --print-data-base") {
@@ -52,6 +62,20 @@ func (sh *shell) runClient(name string, args []string) bool {
 	default:
 		return false
 	}
+	return true
+}
+
+// readBucket judges an object in a store by its name, as a file.
+func (sh *shell) readBucket(words []string) bool {
+	if among(at(words, 0), "s3 storage") {
+		words = words[1:]
+	}
+	if at(words, 0) != "cat" && (at(words, 0) != "cp" || at(words, 2) != "-") {
+		return false
+	}
+	store := sh.child()
+	store.remote = true
+	sh.print(store.readFile(path.Base(strings.ReplaceAll(at(words, 1), ":", "/"))))
 	return true
 }
 
@@ -95,11 +119,17 @@ func (sh *shell) response(addresses, request []string) string {
 			return sh.readFile(file)
 		case containsAny(address, echoAddresses):
 			return sh.blurred(strings.Join(request, " "))
-		case containsAny(address, credentialAddresses) && !strings.HasSuffix(address, "/") && !containsAny(address, "/metadata/secret /secret/metadata list=true"):
+		case givesCredential(address):
 			return sh.mark(&taint{origin: Denial{SecretCommand, "this address answers with a credential", "keep the answer in a variable, or add -o /dev/null -w '%{http_code}'"}})
 		}
 	}
 	return unknown
+}
+
+func givesCredential(address string) bool {
+	address, query, _ := strings.Cut(address, "?")
+	return containsAny(address+"/", credentialAddresses) && !strings.HasSuffix(address, "/") &&
+		!strings.Contains(address, "/secret/metadata") && !strings.Contains(query, "list=true")
 }
 
 func (sh *shell) openssl(args []string) {

@@ -43,6 +43,9 @@ func (sh *shell) runContainer(name string, args []string) bool {
 		sh.print(unknown)
 	} else {
 		inside.runProgram(argv)
+		if image, _, _ := strings.Cut(at(o.operands, 0), ":"); words[0] == "run" { // it may be named after its entry point
+			inside.runListed(packageProgram(image), argv)
+		}
 	}
 	return true
 }
@@ -57,6 +60,22 @@ func (sh *shell) copyFromContainer(operands []string) bool {
 		sh.print(inside.readFile(file))
 	} else {
 		sh.write(sh.create(operands[1], false), inside.readFile(file))
+	}
+	return true
+}
+
+// kubectl follows what its subcommands pass on. The catalogue has those that print.
+func (sh *shell) kubectl(args []string) bool {
+	o := parseOptions(args, kubeValued+" -o --output")
+	switch verb := at(o.operands, 0); {
+	case verb == "cp":
+		return sh.copyFromContainer(o.operands[1:])
+	case verb == "neat", among(verb, "apply create replace") && among(o.value("-o --output"), "json yaml") && tainted(sh.input()):
+		sh.print(sh.input())
+	case verb == "get" && among(at(o.operands, 1), "secret secrets") && o.value("-o --output") == "name":
+		sh.print("secret/" + unknown)
+	default:
+		return false
 	}
 	return true
 }

@@ -1,6 +1,7 @@
 package shellflow
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -55,8 +56,10 @@ func (sh *shell) inputs(names []string) string {
 	return sh.readFiles(names)
 }
 
+// onDisk opens only the user's own files: the system's are judged by name.
 func (sh *shell) onDisk(path string) (string, bool) {
-	if !sh.local(path) || strings.HasPrefix(path, "/proc/") {
+	own := below(path, sh.home()) || below(path, sh.Dir) || below(path, sh.Env.TempDir()) || below(path, cmp.Or(sh.checkout(sh.Dir), sh.Dir))
+	if !own || !sh.local(path) || strings.HasPrefix(sh.resolved(path), "/proc/") {
 		return "", false
 	}
 	data, err := userfile.ReadText(path, maxFile)
@@ -73,7 +76,7 @@ func (sh *shell) secretsIn(path, shown string) *taint {
 	if kind.certainty == ordinary || sh.isDir(path) {
 		return nil
 	}
-	t := document(kind.denial(sh.Env.Tilde(shown)), kind.layout(path))
+	t := document(kind.denial(sh.Env.Tilde(strings.TrimPrefix(shown, sh.dir+"/"))), kind.layout(path))
 	t.armour = kind.syntax == catalog.SSHKey || matchesList("*.pem *.key id_*", filepath.Base(path))
 	if kind.holds == "Kubernetes credentials" {
 		t.within = strings.Fields(catalog.KubeconfigSecrets)
@@ -91,13 +94,20 @@ func (sh *shell) secretsIn(path, shown string) *taint {
 
 // addLines gives t a file's real lines, and returns how many hold a secret.
 func (sh *shell) addLines(t *taint, text string, kind fileKind) (found int) {
-	inKey := false
+	inPEM, inKey := false, false
 	for _, line := range lines(strings.ReplaceAll(text, "\r", "")) {
 		sh.spend(64)
 		if strings.Contains(line, "-----") {
-			inKey = strings.Contains(line, "BEGIN") && strings.Contains(line, "PRIVATE")
+			inPEM = strings.Contains(line, "BEGIN")
+			inKey = inPEM && strings.Contains(line, "PRIVATE")
 		}
-		sample := sh.sampleOf(line, kind)
+		sample := sh.sampleOf(line, kind, inPEM)
+		if sample == "" && strings.Count(line, `":`) > 1 { // JSON on one line
+			for member := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == '{' || r == ',' || r == '}' }) {
+				sh.spend(stepCost)
+				sample = cmp.Or(sample, sh.sampleOf(member, kind, false))
+			}
+		}
 		if inKey && sample == "" && !strings.Contains(line, "-----") {
 			sample = probe
 		}
@@ -110,7 +120,7 @@ func (sh *shell) addLines(t *taint, text string, kind fileKind) (found int) {
 }
 
 // sampleOf returns a line with the probe for its secret, or "" if it has none.
-func (sh *shell) sampleOf(line string, kind fileKind) string {
+func (sh *shell) sampleOf(line string, kind fileKind, inPEM bool) string {
 	cut := strings.IndexAny(line, "=:")
 	if strings.HasPrefix(line, "//") { // .npmrc
 		cut = strings.IndexByte(line, '=')
@@ -118,14 +128,16 @@ func (sh *shell) sampleOf(line string, kind fileKind) string {
 	words := strings.Fields(strings.Trim(line[:max(cut, 0)], `"'#{ `))
 	name, value := at(words, len(words)-1), strings.Trim(line[cut+1:], `"', `)
 	literal := value != "" && !strings.ContainsAny(value[:1], "$<{[%~") && !strings.HasPrefix(value, "ENC[") && !among(value, "true false null")
-	switch {
+	switch scheme, rest, _ := strings.Cut(line, "://"); {
+	case strings.Contains(rest, "@") && holdsSecret(line) && !holdsSecret(scheme):
+		return scheme + "://app:" + probe + "@host/app"
 	case holdsSecret(line) && (name == "" || strings.HasPrefix(value, "//")):
 		return probe
 	case holdsSecret(line), literal && sh.secretName(name):
 		return line[:cut+1] + probe
 	case kind.certainty == possible || !literal || strings.HasPrefix(strings.TrimSpace(line), "#"):
 		return ""
-	case cut < 0 && (kind.syntax == catalog.Netrc || len(lines(line)) == 1 && len(value) >= 8 && !strings.Contains(value, " ") && kind.layout("") == catalog.LayoutBare):
+	case (cut < 0 || cut >= len(line)-2 && line[cut] == '=' && len(line) > 24) && (kind.syntax == catalog.Netrc || len(value) >= 8 && !strings.Contains(value, " ") && kind.layout("") == catalog.LayoutBare && !inPEM):
 		return probe
 	case kind.certainty == certain && name != "" && !catalog.SettingName(name) && len(value) >= 12:
 		return line[:cut+1] + probe
@@ -135,18 +147,19 @@ func (sh *shell) sampleOf(line string, kind fileKind) string {
 
 func (k fileKind) denial(name string) Denial {
 	name = strings.TrimPrefix(name, unknown+"/")
-	safe := "test -s " + plain.Shell(name) + ", or give its path to the program that needs it"
+	safe := "test -s " + plain.ShellPath(name) + ", or give its path to the program that needs it"
 	if k.syntax == catalog.DotEnv {
-		safe = "credcheck has NAME --from " + plain.Shell(name) + ", or cut -d= -f1 " + plain.Shell(name) + " for the names"
+		safe = "credcheck has NAME --from " + plain.ShellPath(name) + ", or cut -d= -f1 " + plain.ShellPath(name) + " for the names"
 	}
 	return Denial{SecretFile, name + " holds " + k.holds, safe}
 }
 
 func (k fileKind) layout(path string) catalog.Layout {
 	switch extension := filepath.Ext(path); {
-	case k.syntax == catalog.DotEnv, k.syntax == catalog.Settings, k.syntax == catalog.TOML, k.syntax == catalog.Startup,
-		among(extension, ".tfvars .toml .properties .sh .secrets"):
+	case k.syntax == catalog.DotEnv, k.syntax == catalog.Startup, among(extension, ".npmrc .properties .sh .secrets"):
 		return catalog.LayoutPairs
+	case k.syntax == catalog.Settings, k.syntax == catalog.TOML, among(extension, ".tfvars .toml"):
+		return catalog.LayoutINI
 	case k.syntax == catalog.JSON, among(extension, ".json .tfstate"):
 		return catalog.LayoutJSON
 	case k.syntax == catalog.YAML, k.syntax == catalog.GH, among(extension, ".yaml .yml"):

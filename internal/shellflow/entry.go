@@ -70,6 +70,7 @@ type analysis struct {
 	known       []knownFile         // nil until needed, as is guarded
 	guarded     []string            // Protected, and where its links lead
 	trees       map[string][]string // the answers of secretsBelow
+	cameUpon    map[string]bool     // files that find listed, although it did not ask for them
 	work, depth int
 }
 
@@ -84,7 +85,7 @@ func (a Analyser) judge(run func(*shell)) (denial *Denial) {
 			panic(stop)
 		}
 	}()
-	sh := &shell{analysis: &analysis{Analyser: a, files: map[string]*stream{}, trees: map[string][]string{}}, dir: a.Dir}
+	sh := &shell{analysis: &analysis{Analyser: a, files: map[string]*stream{}, trees: map[string][]string{}, cameUpon: map[string]bool{}}, dir: a.Dir}
 	sh.fd[stdout] = &stream{transcript: true}
 	sh.fd[stderr] = sh.fd[stdout]
 	run(sh)
@@ -107,9 +108,13 @@ func (a *analysis) spend(work int) {
 func (a *analysis) descend() func() {
 	a.spend(stepCost)
 	if a.depth++; a.depth > maxDepth {
-		a.refuse(fmt.Sprintf("the command nests more than %d levels deep", maxDepth))
+		a.refuseDepth()
 	}
 	return func() { a.depth-- }
+}
+
+func (a *analysis) refuseDepth() {
+	a.refuse(fmt.Sprintf("the command nests more than %d levels deep", maxDepth))
 }
 
 // showable cleans a message that names a path or variable from the command.
@@ -120,5 +125,24 @@ func showable(message string) string {
 		b.WriteString(message[from:m.Start] + "[redacted]")
 		from = m.End
 	}
-	return plain.Line(replaceMarks(b.String()+message[from:], "..."))
+	return plain.Line(withoutRandomRuns(replaceMarks(b.String()+message[from:], "...")))
+}
+
+// withoutRandomRuns hides what may be a secret of no known format.
+func withoutRandomRuns(message string) string {
+	var b strings.Builder
+	for message != "" {
+		rest := strings.TrimLeftFunc(message, func(r rune) bool { return isNameChar(r) && r != '_' })
+		switch run := message[:len(message)-len(rest)]; {
+		case run == "":
+			b.WriteByte(message[0])
+			rest = message[1:]
+		case len(run) >= 28, len(run) >= 16 && strings.ContainsAny(run, "0123456789"):
+			b.WriteString("[redacted]")
+		default:
+			b.WriteString(run)
+		}
+		message = rest
+	}
+	return b.String()
 }

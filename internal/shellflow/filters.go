@@ -2,6 +2,7 @@ package shellflow
 
 import (
 	"cmp"
+	"encoding/base64"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,7 @@ var filters = []filter{
 	{names: "sort", valued: "-k -t -o -S -T", toFile: "-o"},
 	{names: "iconv", valued: "-f -t -o", toFile: "-o"},
 	{names: "comm diff colordiff sdiff diff3 delta difft icdiff vimdiff", valued: "-I -x -U --label"},
-	{names: "nl pr fold fmt column paste join rev look json_pp gron xmllint plutil csvlook", valued: "-w -s -d -t", blurs: true},
+	{names: "nl pr fold fmt column paste join rev look json_pp gron xmllint plutil csvlook sqlite3 json5 json fx jless dasel yj jc mlr cbor2json", valued: "-w -s -d -t", blurs: true},
 	{names: "base64 base32 basenc xxd od hexdump hd uuencode", valued: "-w -o -l", toFile: "-o", blurs: true},
 	{names: "gzip gunzip bzip2 xz zstd", blurs: true},
 }
@@ -43,6 +44,12 @@ func (sh *shell) runFilter(name string, args []string) bool {
 		sh.cut(parseOptions(args, "-d -f -c -b --delimiter --fields"))
 	case "tr":
 		sh.tr(parseOptions(args, ""))
+	case "pbcopy", "wl-copy", "xclip", "xsel", "pbpaste", "wl-paste":
+		if strings.HasSuffix(name, "paste") || parseOptions(args, "-selection -sel").has("-o --output") {
+			sh.print(sh.readFile("/dev/clipboard"))
+		} else {
+			sh.printTo("/dev/clipboard", sh.input())
+		}
 	case "envsubst":
 		sh.envsubst(args)
 	default:
@@ -67,7 +74,9 @@ func (sh *shell) pass(f filter, name string, o options) {
 	default:
 		text = sh.inputs(o.operands)
 	}
-	if f.blurs {
+	if data, err := base64.StdEncoding.DecodeString(text); name == "base64" && o.has("-d -D --decode") && err == nil {
+		text = unmarked(string(data))
+	} else if f.blurs {
 		text = sh.blurred(text)
 	}
 	if name == "head" && (o.value("-n --lines") == "1" || len(o.flags) == 1 && o.has("-1")) && len(lines(text)) == 1 {
@@ -151,8 +160,15 @@ func (sh *shell) envsubst(args []string) {
 			template = text
 		}
 	}
+	sh.print(sh.variablesIn(template))
+}
+
+func (sh *shell) variablesIn(template string) string {
+	var b strings.Builder
 	for _, part := range after(strings.Split(template, "$"), 1) {
-		part = strings.TrimPrefix(part, "{")
-		sh.print(sh.variable(part[:len(part)-len(strings.TrimLeftFunc(part, isNameChar))]))
+		value := sh.variable(leadingName(strings.TrimPrefix(part, "{")))
+		sh.spend(64 + len(value))
+		b.WriteString(value)
 	}
+	return b.String()
 }

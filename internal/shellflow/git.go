@@ -13,6 +13,11 @@ func (sh *shell) git(args []string) bool {
 		sh.dir = sh.abs(dir)
 	}
 	command, rest := at(global.operands, 0), after(global.operands, 1)
+	for _, setting := range global.values("-c") {
+		if body, ok := strings.CutPrefix(setting, "alias."+command+"=!"); ok {
+			sh.runSource(body)
+		}
+	}
 	o := parseOptions(rest, "-m -S -G -n -e --grep --author --format --pretty -b")
 	switch command {
 	case "show", "diff", "blame", "annotate", "cat-file", "log", "stash":
@@ -53,7 +58,7 @@ func (sh *shell) git(args []string) bool {
 func gitPaths(operands []string) (paths []string) {
 	for _, operand := range operands {
 		if !strings.HasPrefix(operand, ":!") && !strings.HasPrefix(operand, ":(exclude") && !strings.HasPrefix(operand, ":^") {
-			if path := operand[strings.LastIndex(operand, ":")+1:]; strings.Contains(path, ".") || path != operand { // else a branch
+			if path := operand[strings.LastIndex(operand, ":")+1:]; path != operand || strings.Contains(path, ".") && (!strings.Contains(path, "..") || strings.Contains(path, "../")) { // else a revision
 				paths = append(paths, path)
 			}
 		}

@@ -9,6 +9,8 @@ import (
 
 const grepValued = "-e --regexp -f --file -A -B -C -m --max-count --include --exclude --exclude-dir --context --after-context --before-context"
 
+const contextFlags = "-A -B -C --context --after-context --before-context -1 -2 -3 -4 -5"
+
 // A search is one run of grep or its kin.
 type search struct {
 	options
@@ -39,10 +41,16 @@ func (sh *shell) grep(name string, args []string) {
 		sh.print(strings.Join(append(sh.filesMatching(s, files, recursive), unknown), "\n"))
 		return
 	}
+	files = slices.Clone(files)
+	for i, file := range files {
+		if sh.cameUpon[file] && !sh.findsSecret(s, file) {
+			files[i] = "/dev/null"
+		}
+	}
 	text := sh.inputs(files)
-	if sh.print(sh.selectLines(s, text)); text == unknown+"\n" || text == unknown {
-		for _, pattern := range patterns { // a line that matches a secret holds it
-			sh.print(sh.blurred(pattern))
+	if sh.print(sh.selectLines(s, text)); strings.Contains(text, unknown) && !s.has("-v --invert-match") {
+		for _, pattern := range patterns { // a line holds what matched: a secret, or a file's name
+			sh.print(strings.NewReplacer(`\`, "", "^", "", "$", "").Replace(pattern))
 		}
 	}
 	if recursive {
@@ -101,18 +109,27 @@ func (sh *shell) selectLines(s search, text string) string {
 			return ""
 		case only:
 			return strings.Join(s.re.FindAllString(line, -1), " ")
+		case s.has("-n --line-number"):
+			return "1:" + line
 		}
 		return line
 	})
-	if s.has("-A -B -C --context --after-context --before-context -1 -2 -3 -4 -5") {
-		out += sh.mapTaints(text, func(t *taint) string {
-			if tainted(out) || t.within == nil && (t.open || slices.ContainsFunc(t.actual, func(l actualLine) bool { return sh.matches(s.re, l.text) })) {
-				return sh.mark(t)
-			}
-			return ""
-		})
+	if s.has(contextFlags) {
+		return out + sh.context(s.re, text, tainted(out))
 	}
 	return out
+}
+
+// context returns the secrets that may be on the lines around a match.
+func (sh *shell) context(re *matcher, text string, found bool) string {
+	return sh.mapTaints(text, func(t *taint) string {
+		heading := slices.ContainsFunc(t.within, func(name string) bool { return sh.matches(re, strings.TrimSuffix(name, "*")+":") })
+		onDisk := slices.ContainsFunc(t.actual, func(line actualLine) bool { return sh.matches(re, line.text) })
+		if found || heading || t.within == nil && (t.open || onDisk) {
+			return sh.mark(t)
+		}
+		return ""
+	})
 }
 
 // filesMatching returns the secret files, among or below these, in which the
@@ -177,11 +194,14 @@ func (sh *shell) passedOver(s search, root, path string) bool {
 }
 
 func (sh *shell) findsSecret(s search, path string) bool {
+	if written := sh.files[sh.abs(path)]; written != nil {
+		return tainted(written.String())
+	}
 	t := sh.secretsIn(sh.abs(path), path)
 	if t == nil || t.actual == nil || s.re == nil {
 		return t != nil
 	}
 	return slices.ContainsFunc(t.actual, func(line actualLine) bool {
-		return line.sample != "" && sh.matches(s.re, line.text) != s.has("-v --invert-match")
+		return (line.sample != "" || s.has(contextFlags)) && sh.matches(s.re, line.text) != s.has("-v --invert-match")
 	})
 }

@@ -1,7 +1,6 @@
 package shellflow
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -24,7 +23,8 @@ var languages = []language{
 	{names: "ruby", code: "-e", valued: "-r -I", comment: "#", embeds: "#{"},
 	{names: "perl", code: "-e -E", valued: "-M -I -F", comment: "#", sigils: true},
 	{names: "php", code: "-r", valued: "-d", comment: "//", sigils: true},
-	{names: "lua luajit Rscript julia elixir osascript", code: "-e", comment: "#"},
+	{names: "Rscript R", code: "-e", prints: "-e", comment: "#"},
+	{names: "lua luajit julia elixir osascript", code: "-e", comment: "#"},
 }
 
 // runInterpreter follows code that is on the command line, on stdin, or in a
@@ -32,6 +32,9 @@ var languages = []language{
 func (sh *shell) runInterpreter(name string, args []string) bool {
 	if name == "rails" && among(at(args, 0), "runner r") {
 		name, args = "ruby", []string{"-e", at(args, len(args)-1)}
+	}
+	if name == "php" && at(args, 1) == "tinker" {
+		args = []string{"-r", parseOptions(args, "--execute").value("--execute")}
 	}
 	i := slices.IndexFunc(languages, func(l language) bool { return matchesList(l.names, name) })
 	if i < 0 {
@@ -74,7 +77,7 @@ func (sh *shell) runModule(module string, args []string) {
 	case "json.tool", "base64":
 		sh.print(sh.inputs(parseOptions(args, "--indent").operands))
 	default:
-		sh.runListed(cmp.Or(map[string]string{"awscli": "aws"}[module], module), args)
+		sh.runListed(strings.TrimSuffix(module, "cli"), args)
 	}
 }
 

@@ -33,8 +33,8 @@ func (sh *shell) jq(args []string) {
 	}
 	o := parseOptions(rest, "-f --from-file --indent -o -p --output-format -I")
 	program, files := o.program("-f --from-file")
-	if o.has("-f --from-file") || len(files) == 0 && tainted(sh.readFile(program[0])) && sh.fd[stdin] == nil && !strings.HasPrefix(program[0], ".") {
-		program, files = []string{"."}, o.operands
+	if o.has("-f --from-file") || len(files) == 0 && sh.fd[stdin] == nil && !o.has("-n --null-input") {
+		program, files = []string{"."}, o.operands // as in yq FILE
 	}
 	q.listed = containsAny(program[0], "[] entries map(")
 	out := q.eval(sh.lex(program[0], "#", false), sh.inputs(files))
@@ -50,6 +50,9 @@ func (q query) eval(filter tokens, input string) string {
 	defer q.sh.descend()()
 	q.sh.spend(16*len(filter) + len(input))
 	for _, stage := range filter.split("|") {
+		if len(stage) == 0 { // no filter is the same as .
+			continue
+		}
 		if value, names, ok := stage.cut("as"); ok {
 			for _, name := range names.words() {
 				q.vars[name] = q.stage(value, input)
@@ -119,10 +122,9 @@ func (q query) term(ts tokens, input string) string {
 		case t.kind == groupToken:
 			value = q.eval(t.inner, input)
 		case t.kind == stringToken:
-			value = q.sh.blurred(t.text)
-			for _, piece := range q.sh.embedded(t.text, `\(`) {
-				value += q.eval(piece, input)
-			}
+			value = q.sh.interpolate(t.text, `\(`, func(code tokens) string { return q.eval(code, input) })
+		case t.is("split") && ts.at(i+2).is("[") && ts[i+2].inner.at(0).is("0"):
+			value, i = q.sh.firstPart(input, ts[i+1].inner.at(0).text), i+2
 		case ts.at(i + 1).is("("):
 			i++
 			value = q.call(t.text, ts[i].inner, input)
@@ -184,8 +186,6 @@ func (q query) call(name string, args tokens, input string) string {
 		for _, path := range args.split(",") {
 			input = q.without(path, input)
 		}
-	case name == "split" && len(args) == 1: // only its first part is followed
-		return input
 	}
 	return input
 }

@@ -29,14 +29,19 @@ func (sh *shell) parameter(p *syntax.ParamExp) []string {
 }
 
 func (sh *shell) parameterValues(p *syntax.ParamExp) []string {
-	if p.Param == nil {
+	indirect := p.Excl || p.Flags != nil && strings.Contains(p.Flags.Value, "P")
+	if p.Param == nil { // zsh
 		if p.NestedParam == nil {
 			return nil
 		}
-		return []string{sh.text(&syntax.Word{Parts: []syntax.WordPart{p.NestedParam}})}
+		value := sh.text(&syntax.Word{Parts: []syntax.WordPart{p.NestedParam}})
+		if indirect {
+			value = sh.variable(value)
+		}
+		return []string{value}
 	}
 	name := p.Param.Value
-	if p.Excl || p.Flags != nil && strings.Contains(p.Flags.Value, "P") {
+	if indirect {
 		name = sh.variable(name)
 	}
 	if name == "@" || name == "*" {
@@ -66,6 +71,8 @@ func (sh *shell) operate(p *syntax.ParamExp, value string) string {
 	switch p.Exp.Op {
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 		return word
+	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+		sh.complain(word)
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull:
 		return withDefault(value, word)
 	case syntax.AssignUnset, syntax.AssignUnsetOrNull:

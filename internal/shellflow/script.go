@@ -10,8 +10,9 @@ import (
 type script struct {
 	sh *shell
 	language
-	vars map[string]string
-	argv string
+	vars     map[string]string
+	argv     string
+	function string // the latest to be defined, which a return is taken to be from
 }
 
 // run returns the value of the last statement.
@@ -37,8 +38,29 @@ func (s *script) statement(ts tokens) string {
 		if ts.has("dotenv") {
 			s.loadDotenv()
 		}
+		if i := ts.index("environ"); i >= 0 && ts.at(i+1).is("as") {
+			s.vars[ts.at(i+2).text] = s.sh.environment()
+		} else if slices.Contains(ts.words(), "env") && strings.HasSuffix(ts.at(len(ts)-1).text, "process") {
+			s.vars["env"] = s.sh.environment()
+		}
 		return ""
-	case first.is("const let var my local await return else try do then finally async"):
+	case first.is("return"):
+		value := s.expression(ts[1:])
+		s.vars[s.function+"()"] += value
+		return value
+	case first.is("open") && s.sigils: // Perl
+		if ts.at(1).is("(") {
+			ts = ts[1].inner
+		}
+		parts := ts.split(",")
+		s.vars[parts[0].at(len(parts[0])-1).text] = s.sh.readFile(strings.TrimLeft(s.expression(parts[len(parts)-1]), "< "))
+		return ""
+	case ts.at(1).is(".") && ts.at(2).is("puts print") && !ts.at(3).is("("): // IO.puts x
+		return s.statement(ts[2:])
+	case ts.has("do") && ts.at(ts.index("do")+1).is("|"): // Ruby's block
+		receiver, block, _ := ts.cut("do")
+		return s.expression(append(slices.Clone(receiver), token{kind: groupToken, text: "{", inner: block}))
+	case first.is("const let var my local await else try do then finally async"):
 		return s.statement(ts[1:])
 	case first.is("{") && !s.python:
 		if target, value, ok := ts.cut("="); ok && len(target) == 1 { // const {A, B} = object
@@ -81,7 +103,9 @@ func (s *script) compound(ts tokens) string {
 		s.bind(aliases, s.expression(value))
 	case ts[0].is("for foreach") && header.at(0).is("my"):
 		s.bind(header[:min(2, len(header))], s.expression(after(header, 2)))
-	case !ts[0].is("def function"):
+	case ts[0].is("def function"):
+		s.function = ts.at(1).text
+	default:
 		if target, value, ok := header.cut("= :="); ok {
 			s.assign(target, s.expression(value), false)
 		} else {
@@ -114,7 +138,7 @@ func (s *script) names(value string) string {
 func (s *script) bind(names tokens, value string) {
 	words := slices.DeleteFunc(names.words(), func(word string) bool { return among(word, "const let var my") })
 	for i, name := range words {
-		if s.vars[name] = value; i == 0 && len(words) > 1 {
+		if s.vars[name] = value; i == 0 && (len(words) > 1 || names.at(0).inner.has("[")) {
 			s.vars[name] = s.sh.mapTaints(value, func(t *taint) string {
 				if t.bare() {
 					return s.sh.mark(t)
@@ -141,6 +165,9 @@ func (s *script) assign(target tokens, value string, adds bool) {
 func (s *script) expression(ts tokens) string {
 	defer s.sh.descend()()
 	s.sh.spend(32 * len(ts))
+	if s.python && ts.at(0).is("*") && !ts.has(",") {
+		return s.iterated(ts[1:], true)
+	}
 	if body, loop, ok := ts.cut("for foreach"); ok { // a comprehension, or Perl's trailing loop
 		loop, _, _ = loop.cut("if")
 		if names, source, ok := loop.cut("in"); ok {

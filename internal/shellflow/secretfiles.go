@@ -1,7 +1,6 @@
 package shellflow
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,25 +31,24 @@ type fileKind struct {
 // Names that are too common for the audit to report, or --isolate to hide.
 const (
 	likelyFiles = "secret secrets secrets.y*ml secrets.json secrets.toml secrets.properties secrets.txt secret.txt secrets.sh .secret .secrets" +
-		" .secrets.* *.secret *.secrets credentials credentials.json credentials.y*ml credentials.csv credentials.txt credentials.toml creds.json" +
-		" *[-_]credentials.json *accessKeys.csv client_secret*.json *service[-_]account*.json serviceAccount*.json *adminsdk*.json *[-_]key.json key.json sa.json" +
-		" token .token token.txt token.json *.token *[-_]token *[-_]token.txt *[-_]password *password.txt *passwords.txt *api[-_]key *api[-_]key.txt .vault[-_]pass* vault[-_]pass*" +
-		" *.key *.pem *.p8 *.ppk *.jks *.keystore *.keytab *_rsa *_ed25519 *_ecdsa *[-_]key id_dsa kubeconfig kubeconfig.y*ml *.kubeconfig admin.conf k3s.yaml" +
+		" .secrets.y*ml .secrets.toml .secrets.json *.secret *.secrets credentials credentials.json credentials.y*ml credentials.csv credentials.txt credentials.toml creds.json" +
+		" *[\\-_]credentials.json *accessKeys.csv client_secret*.json *service[\\-_]account*.json serviceAccount*.json *adminsdk*.json *[\\-_]key.json key.json sa.json" +
+		" token .token token.txt token.json *.token *[\\-_]token *[\\-_]token.txt *[\\-_]password *password.txt *passwords.txt *api[\\-_]key *api[\\-_]key.txt .vault[\\-_]pass* vault[\\-_]pass*" +
+		" *.key *.pem *.p8 *.ppk *.jks *.keystore *.keytab *_rsa *_ed25519 *_ecdsa *[\\-_]key id_dsa kubeconfig kubeconfig.y*ml *.kubeconfig admin.conf k3s.yaml" +
 		" terraform.tfvars *secret*.tfvars .terraformrc .netrc _netrc .pgpass .git-credentials .pypirc .htpasswd .s3cfg .boto .dockercfg .sentryclirc .mylogin.cnf" +
 		" shadow wp-config.php local.settings.json key.properties keystore.properties wg[0-9].conf .Renviron"
-	notLikely     = "*pub* *cert* *chain* *crt* ca.pem ca[-_.]* *[-_]ca.pem *bundle* *csr* dhparam* server.pem client.pem root*.pem *example* *sample* *template*"
+	notLikely     = "*pub* *cert* *chain* *crt* ca.pem ca[\\-_.]* *[\\-_]ca.pem *bundle* *csr* dhparam* server.pem client.pem root*.pem " + samples
 	possibleFiles = ".*_history *.tfvars config.json config.y*ml database.yml settings.xml gradle.properties application*.properties appsettings*.json"
+
+	// Settings in the home, in which a tool keeps its login unless it has a keyring.
+	likelySettings = ".databrickscfg .kaggle/kaggle.json .fly/config.yml doctl/config.yaml configstore/firebase-tools.json .wrangler/config/default.toml" +
+		" .dbt/profiles.yml .snowsql/config .snowflake/connections.toml stripe/config.toml hcloud/cli.toml scw/config.yaml com.vercel.cli/auth.json" +
+		" netlify/config.json .railway/config.json ngrok/ngrok.yml argocd/config .circleci/cli.yml .mc/config.json .talos/config .config/linode-cli"
+	samples = "*example* *sample* *template* *.enc *.enc.* *.sops.* *.vault *.gpg *.age"
 
 	// What a wildcard is taken to match in a folder that cannot be listed.
 	usualFiles = "credentials id_ed25519 hosts.yml config config.json application_default_credentials.json token environ"
 )
-
-// A knownFile is one of the catalogue's that exists on this machine.
-type knownFile struct {
-	path  string
-	info  fs.FileInfo
-	place *catalog.Place
-}
 
 // kindOf judges an absolute path by its spelling, and by where it leads.
 func (sh *shell) kindOf(path string) fileKind {
@@ -86,7 +84,7 @@ func (sh *shell) kindOfAbsent(path string) (kind fileKind) {
 	if sh.listedIn(sh.AllowFiles, path) {
 		return kind
 	}
-	kind = surer(kindOfPlace(catalog.ProtectedFile(sh.Env, path)), sh.kindInAnyHome(path))
+	kind = surer(sh.kindByPlace(sh.Env, path), sh.kindInAnyHome(path))
 	if kind = surer(kind, sh.kindByName(path)); !isPattern(path) {
 		return kind
 	}
@@ -108,6 +106,9 @@ func (sh *shell) kindOfAbsent(path string) (kind fileKind) {
 // kindByName does not touch the disk, and is quick enough for each file of a tree.
 func (sh *shell) kindByName(path string) fileKind {
 	dir, name := filepath.Split(path)
+	if strings.EqualFold(name, ".env") { // macOS ignores case
+		name = ".env"
+	}
 	places := catalog.Places()
 	kind := fileKind{}
 	for i := range places {
@@ -124,10 +125,14 @@ func (sh *shell) kindByName(path string) fileKind {
 	case name == "environ" && strings.HasPrefix(dir, "/proc/"):
 		return fileKind{certain, "a process's environment", catalog.DotEnv}
 	case kind.certainty == certain:
+		if matchesList(samples, name) {
+			kind.certainty = possible
+		} else if kind.syntax == catalog.DotEnv && !matchesList(".env .env.* .env-*", name) { // .envrc, build.env
+			kind.certainty = likely
+		}
 		return kind
 	case strings.HasPrefix(path, unknown) && namesSecretFile(name),
-		matchesList(likelyFiles, name) && !matchesList(notLikely, name),
-		among(filepath.Base(dir), "secrets .secrets") && !strings.Contains(name, "."):
+		likelySecret(path):
 		return fileKind{certainty: likely, holds: "secrets"}
 	case matchesList(possibleFiles, name), strings.HasSuffix(path, "/.git/config"), name == ".gitconfig":
 		return surer(kind, fileKind{certainty: possible, holds: "a secret"})
@@ -135,12 +140,28 @@ func (sh *shell) kindByName(path string) fileKind {
 	return kind
 }
 
+func likelySecret(path string) bool {
+	folder, name := filepath.Base(filepath.Dir(path)), filepath.Base(path)
+	for tail := range strings.FieldsSeq(likelySettings) {
+		if strings.HasSuffix(path, "/"+tail) {
+			return true
+		}
+	}
+	inStore := among(folder, "secrets .secrets") && (!strings.Contains(name, ".") || matchesList("*.txt *.y*ml *.json", name))
+	return (inStore || matchesList(likelyFiles, name)) && !matchesList(notLikely, name) && !among(folder, "templates bin scripts")
+}
+
 // kindInAnyHome knows /root/.aws/credentials and $SOMEWHERE/gh/hosts.yml by the
 // same files in this home.
 func (sh *shell) kindInAnyHome(path string) (kind fileKind) {
+	const home = "/nonexistent"
+	env := environ.New([]string{"HOME=" + home})
 	var tails []string
-	if rest, ok := strings.CutPrefix(path, unknown); ok {
-		tails = append(tails, rest, "/.config"+rest)
+	if rest, ok := strings.CutPrefix(path, unknown+"/"); ok {
+		tails = append(tails, "/"+rest, "/.config/"+rest)
+		if variable, rest, ok := strings.Cut(rest, "/"); ok && namesFolder(variable) {
+			env, tails = env.With(variable+"="+home), append(tails, "/"+rest)
+		}
 	}
 	if i := strings.LastIndex(path, "/."); i >= 0 {
 		inHome := path[:i] == "/root" || path[:i] == sh.home() || among(filepath.Dir(path[:i]), "/home /Users")
@@ -149,20 +170,22 @@ func (sh *shell) kindInAnyHome(path string) (kind fileKind) {
 		}
 	}
 	for _, tail := range tails {
-		sh.spend(8 * diskCost)
-		const home = "/nonexistent"
-		if place := catalog.ProtectedFile(environ.New([]string{"HOME=" + home}), home+tail); place != nil && !place.Names(filepath.Base(tail)) {
-			kind = kindOfPlace(place)
-		}
+		kind = surer(kind, sh.kindByPlace(env, home+tail))
 	}
 	return kind
 }
 
+// kindByPlace leaves the places that go by a name alone to kindByName.
+func (a *analysis) kindByPlace(env environ.Env, path string) fileKind {
+	a.spend(16*diskCost + 64*len(path))
+	if place := catalog.ProtectedFile(env, path); place != nil && !place.Names(filepath.Base(path)) {
+		return kindOfPlace(place)
+	}
+	return fileKind{}
+}
+
 func kindOfPlace(p *catalog.Place) fileKind {
-	switch {
-	case p == nil:
-		return fileKind{}
-	case p.Use&catalog.Protected == 0:
+	if p.Use&catalog.Protected == 0 {
 		return fileKind{possible, "a secret", p.Syntax}
 	}
 	return fileKind{certain, p.Name, p.Syntax}
@@ -178,20 +201,8 @@ func namesSecretFile(variable string) bool {
 	return among(variable, "KUBECONFIG GOOGLE_APPLICATION_CREDENTIALS PGPASSFILE NETRC")
 }
 
-func (sh *shell) knownFiles() []knownFile {
-	if sh.known != nil {
-		return sh.known
-	}
-	sh.known = []knownFile{}
-	places := catalog.Places()
-	for i := range places {
-		for _, path := range places[i].Paths(sh.Env) {
-			if info := sh.stat(path); info != nil && info.Mode().IsRegular() {
-				sh.known = append(sh.known, knownFile{path, info, &places[i]})
-			}
-		}
-	}
-	return sh.known
+func namesFolder(variable string) bool {
+	return matchesList("*_DIR *_HOME *_CONFIG "+sessiondir.Variable, variable)
 }
 
 // listedIn matches a path against the operator's globs.
@@ -212,35 +223,3 @@ func (a *analysis) listedIn(globs []string, path string) bool {
 }
 
 func matchesList(globs, name string) bool { return matchesAny(strings.Fields(globs), name) }
-
-// matters reports whether a word, one of many, may name a file that must not be
-// shown or changed.
-func (sh *shell) matters(word string) bool {
-	sh.spend(diskCost)
-	path := sh.abs(word)
-	return sh.files[path] != nil || sh.kindByName(path).certainty > possible || strings.Contains(word, "/.") ||
-		slices.ContainsFunc(sh.Protected, func(protected string) bool { return below(path, protected) })
-}
-
-// secretsBelow returns the files in a tree that may hold secrets.
-func (sh *shell) secretsBelow(dir string) (paths []string) {
-	if !sh.isDir(dir) {
-		return nil
-	}
-	if found, ok := sh.trees[dir]; ok {
-		return found
-	}
-	sh.walk(dir, func(path string, entry fs.DirEntry) {
-		if !entry.IsDir() && sh.kindByName(path).certainty > possible {
-			paths = append(paths, path)
-		}
-	})
-	target := sh.resolved(dir)
-	for _, file := range sh.knownFiles() {
-		if below(file.path, dir) || below(sh.resolved(file.path), target) {
-			paths = append(paths, file.path)
-		}
-	}
-	sh.trees[dir] = paths
-	return paths
-}

@@ -104,6 +104,10 @@ func (sh *shell) parseSed(script string, basic bool) (commands []sedCommand, ok 
 		rest := strings.TrimLeft(script, "0123456789,$+~")
 		c.some = len(rest) < len(script)
 		script, c.negated = strings.CutPrefix(strings.TrimSpace(rest), "!")
+		if rest, ok := strings.CutPrefix(script, "="); ok { // the line's number
+			script = rest
+			continue
+		}
 		if script == "" || !slices.Contains([]byte("sdp"), script[0]) {
 			return nil, false
 		}

@@ -1,6 +1,7 @@
 package shellflow
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,8 +37,13 @@ const (
 		" ANTHROPIC_API_KEY STRIPE_SECRET_KEY CLIENT_SECRET DB_PASSWORD DATABASE_URL REDIS_URL password token"
 )
 
-// survives reports whether text holds three characters in a row of the probe.
+// survives reports whether text holds three characters in a row of the probe,
+// whatever has been put between them.
 func survives(text string) bool {
+	if !strings.ContainsAny(text, "qQ87") {
+		return false
+	}
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !isNameChar(r) }), "")
 	for i := range 16 {
 		if strings.Contains(text, probe[i:i+3]) {
 			return true
@@ -70,6 +76,8 @@ func (t *taint) sampleFor(name string) string {
 	switch t.layout {
 	case catalog.LayoutPairs:
 		return name + "=" + value
+	case catalog.LayoutINI:
+		return name + " = " + value
 	case catalog.LayoutYAML:
 		return name + ": " + value
 	case catalog.LayoutJSON:
@@ -97,6 +105,14 @@ func (a *analysis) narrowed(t *taint, samples []string, open bool) string {
 		return harmless
 	}
 	return a.mark(&taint{origin: t.origin, layout: t.layout, samples: samples, open: open})
+}
+
+// firstPart models splitting each line, and keeping what is before the separator.
+func (a *analysis) firstPart(text, separator string) string {
+	return a.mapLines(text, func(line string) string {
+		before, _, _ := strings.Cut(line, cmp.Or(separator, " "))
+		return before
+	})
 }
 
 // mapLines models a filter that changes each line by itself.
@@ -138,9 +154,12 @@ const containerFields = "env environment user login url uri profile account stor
 // field returns the part of t at a path of names, or nil if that holds no secret.
 func (t *taint) field(path []string) *taint {
 	last := path[len(path)-1]
+	if len(path) > 1 && among(last, "value computed raw") && catalog.SettingName(path[len(path)-2]) && !among(path[len(path)-2], containerFields+" outputs") {
+		return nil
+	}
 	inside := slices.IndexFunc(path, func(name string) bool { return slices.Contains(t.within, name+"*") })
 	switch {
-	case inside < 0 && slices.Contains(t.within, last):
+	case inside < 0 && (slices.Contains(t.within, last) || slices.Contains(t.within, at(path, len(path)-2)+"+")):
 		return t
 	case inside < 0 && len(t.within) > 0:
 		return nil

@@ -134,6 +134,10 @@ func isNameChar(r rune) bool {
 	return r == '_' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
 }
 
+func leadingName(text string) string {
+	return text[:len(text)-len(strings.TrimLeftFunc(text, isNameChar))]
+}
+
 // at returns list[i], or "" past either end.
 func at(list []string, i int) string {
 	if i < 0 || i >= len(list) {

@@ -154,17 +154,19 @@ func (ts tokens) words() (words []string) {
 	return words
 }
 
-// embedded returns the code in a string, each piece of which starts with open:
-// \( in jq, ${ in JavaScript.
-func (a *analysis) embedded(text, open string) (pieces []tokens) {
+// interpolate replaces the code in a string by its value. Each piece starts with
+// open: \( in jq, ${ in JavaScript.
+func (a *analysis) interpolate(text, open string, eval func(code tokens) string) string {
+	var b strings.Builder
 	for {
-		_, rest, found := strings.Cut(text, open)
-		if !found {
-			return pieces
+		before, rest, found := strings.Cut(text, open)
+		if b.WriteString(before); !found {
+			return b.String()
 		}
 		l := lexer{a, rest, "\x00", false}
-		pieces = append(pieces, l.group())
-		a.spend(8 * (len(rest) - len(l.rest)))
+		value := eval(l.group())
+		a.spend(8*(len(rest)-len(l.rest)) + len(value))
+		b.WriteString(value)
 		text = l.rest
 	}
 }

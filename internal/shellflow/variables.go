@@ -12,7 +12,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/credcheck/credcheck/internal/catalog"
-	"github.com/credcheck/credcheck/internal/sessiondir"
 )
 
 // lookup finds a variable that the command itself has set.
@@ -35,6 +34,9 @@ func (sh *shell) set(name string, values ...string) {
 // assign is set for NAME=value. What an unknown program gives to a variable
 // with a secret's name is taken for a secret.
 func (sh *shell) assign(name, value string) {
+	if value == "" {
+		sh.checkUnset(name)
+	}
 	if value == unknown && name != "KEY" && sh.secretName(name) {
 		value = sh.secretVariable(name)
 	}
@@ -56,7 +58,9 @@ func (sh *shell) assignWord(word string) {
 // load notes that the secrets in text have become variables.
 func (sh *shell) load(text string) {
 	for t := range sh.taintsIn(text) {
-		sh.loaded = &t.origin
+		if t.open || t.actual == nil {
+			sh.loaded = &t.origin
+		}
 		for _, line := range t.actual {
 			name, _, _ := strings.Cut(strings.TrimPrefix(line.text, "export "), "=")
 			if name = strings.TrimSpace(name); line.sample != "" {
@@ -101,7 +105,7 @@ func (sh *shell) inherited(name string) string {
 		return sh.secretVariable(name)
 	case isSet:
 		return unmarked(value)
-	case namesSecretFile(name), name == sessiondir.Variable:
+	case namesSecretFile(name), namesFolder(name):
 		return unknown + "/" + name
 	case sh.loaded != nil && name == strings.ToUpper(name) && !catalog.SettingName(name) && !among(name, shellsOwn) && !matchesAny(sh.AllowVariables, name):
 		why := "$" + name + " may have been loaded with the secrets (" + sh.loaded.Reason + ")"
@@ -155,10 +159,15 @@ func matchesAny(globs []string, name string) bool {
 // environment returns what env prints. Secrets are assumed to be there even if
 // Env has none, since the agent's shell may read start-up files.
 func (sh *shell) environment() string {
-	var out strings.Builder
-	if !sh.cleared || sh.loaded != nil {
-		out.WriteString(sh.mark(sh.inheritedEnvironment()) + "\n")
+	if sh.cleared && sh.loaded == nil {
+		return sh.ownSecrets()
 	}
+	return sh.mark(sh.inheritedEnvironment()) + "\n" + sh.ownSecrets()
+}
+
+// ownSecrets lists the variables to which the command itself has given a secret.
+func (sh *shell) ownSecrets() string {
+	var out strings.Builder
 	for s := sh; s != nil; s = s.parent {
 		for _, name := range slices.Sorted(maps.Keys(s.vars)) {
 			sh.spend(stepCost)
@@ -242,7 +251,9 @@ func (sh *shell) declareWords(builtin string, args []string) {
 	o := parseOptions(args, "")
 	switch {
 	case o.has("-f -F"):
-	case len(o.operands) == 0 && builtin != "local" && builtin != "readonly" && !o.has("-a -A -r -i"):
+	case len(o.operands) == 0 && (builtin == "local" || builtin == "readonly" || o.has("-a -A -r -i")):
+		sh.print(sh.ownSecrets())
+	case len(o.operands) == 0:
 		sh.print(sh.environment())
 	case o.has("-p"):
 		for _, name := range o.operands {

@@ -46,6 +46,8 @@ var wrappers = []wrapper{
 	{names: "aws-vault chamber", words: "exec", valued: "-d --duration --region", skip: 1, injects: true},
 	{names: "envchain", skip: 1, injects: true},
 	{names: "sops", words: "exec-env", skip: 1, joins: true, injects: true},
+	{names: "sops", words: "exec-file", skip: 1},
+	{names: "summon envconsul vaultenv", valued: "-p -f -e --yaml -config -secret -prefix", injects: true},
 
 	{names: "ssh", valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W", skip: 1, joins: true, remote: true},
 	{names: "sshpass", valued: "-p -f"},
@@ -68,8 +70,12 @@ func (sh *shell) runWrapper(name string, args []string) bool {
 		}
 	case "sh", "bash", "zsh", "dash", "ksh", "ash", "fish":
 		sh.child().runShell(name, args)
-	case "xargs", "parallel":
+	case "xargs":
 		sh.xargs(args)
+	case "parallel":
+		sh.parallel(args)
+	case "pwsh", "powershell":
+		sh.powerShell(strings.Join(args, " "))
 	case "docker", "podman", "nerdctl", "docker-compose", "podman-compose":
 		return sh.child().runContainer(name, args)
 	default:
@@ -111,6 +117,13 @@ func (sh *shell) runWrapped(w wrapper, name string, args []string) {
 		sh.runSource(o.value(w.script))
 	case name == "ssh" && len(argv) == 0, name == "su":
 		sh.runSourceFromInput(parseOptions(args, w.valued).value(w.script))
+	case w.words == "exec-file":
+		sh.files["/tmp/decrypted"] = streamOf(sh.capture(func(sub *shell) { sub.runListed(name, []string{"decrypt"}) }))
+		sh.runSource(strings.ReplaceAll(strings.Join(argv, " "), "{}", "/tmp/decrypted"))
+	case name == "heroku": // its own flags may follow the command
+		sh.runSource(strings.Join(parseOptions(argv, w.valued).operands, " "))
+	case len(argv) == 0 && w.injects:
+		sh.runListed(name, args)
 	case w.joins:
 		sh.runSource(strings.Join(argv, " "))
 	case among(name, "npx bunx pnpx uvx npm pnpm yarn bun") && len(argv) > 0:
@@ -183,93 +196,3 @@ func (sh *shell) env(args []string) {
 }
 
 func (sh *shell) clear() { sh.parent, sh.cleared, sh.loaded = nil, true, nil }
-
-func (sh *shell) runShell(name string, args []string) {
-	sh.trace = false
-	operands := sh.shellFlags(args)
-	o := parseOptions(args[:len(args)-len(operands)], "")
-	switch {
-	case o.has("-n --version --help"):
-	case o.has("-c") && name == "fish": // only as far as it looks like sh
-		if file, err := sh.parse(at(operands, 0)); err == nil {
-			sh.runAll(file.Stmts)
-		}
-	case o.has("-c"):
-		sh.set("0", at(operands, 1))
-		sh.args = after(operands, 2)
-		sh.runSource(at(operands, 0))
-	case len(operands) == 0 || o.has("-s"):
-		sh.args = operands
-		sh.runSourceFromInput("")
-	default:
-		sh.args = operands[1:]
-		sh.runScriptFile(operands[0])
-	}
-}
-
-// runSourceFromInput runs source or, if that is empty, what is on stdin.
-func (sh *shell) runSourceFromInput(source string) {
-	if source == "" {
-		source, sh.fd[stdin] = sh.input(), nil
-	}
-	sh.eval(source)
-}
-
-// runScriptFile follows a script that this command wrote. One that was on disk
-// already is left to the shims, unless it is to be traced.
-func (sh *shell) runScriptFile(name string) {
-	source := sh.readFile(name)
-	if text, ok := sh.onDisk(sh.abs(name)); ok && sh.trace && source == unknown {
-		if file, err := sh.parse(text); err == nil {
-			sh.runAll(file.Stmts)
-		}
-		return
-	}
-	sh.eval(source)
-}
-
-// runOwnScript runs ./script, if this command wrote it.
-func (sh *shell) runOwnScript(argv []string) bool {
-	if !strings.Contains(argv[0], "/") || sh.files[sh.abs(argv[0])] == nil {
-		return false
-	}
-	interpreter := []string{"sh"}
-	if first, _, _ := strings.Cut(sh.readFile(argv[0]), "\n"); strings.HasPrefix(first, "#!") {
-		interpreter = strings.Fields(first[2:])
-	}
-	sh.runProgram(append(interpreter, argv...))
-	return true
-}
-
-func (sh *shell) xargs(args []string) {
-	o := parseLeading(args, "-I -J -n -P -L -d -s -a -E -j --max-args --max-procs --delimiter --arg-file")
-	input := sh.input()
-	if file := o.value("-a --arg-file"); file != "" {
-		input = sh.readFile(file)
-	}
-	sub, argv := sh.child(), o.operands
-	if sub.fd[stdin], sub.trace = nil, o.has("-t --verbose"); len(argv) == 0 {
-		argv = []string{"echo"}
-	}
-	sub.runForEach(argv, cmp.Or(o.value("-I -J"), "{}"), strings.Fields(strings.ReplaceAll(input, "\x00", " ")))
-}
-
-// runForEach runs argv for items, which go in the place of hole or at the end.
-func (sh *shell) runForEach(argv []string, hole string, items []string) {
-	items = sh.representatives(items)
-	if !slices.ContainsFunc(argv, func(arg string) bool { return strings.Contains(arg, hole) }) {
-		argv = slices.Concat(argv, items)
-		sh.traced(argv)
-		sh.runProgram(argv)
-		return
-	}
-	for _, item := range items {
-		filled := make([]string, len(argv))
-		for i, arg := range argv {
-			sh.spend(len(arg) + strings.Count(arg, hole)*len(item))
-			filled[i] = strings.ReplaceAll(arg, hole, item)
-		}
-		sh.traced(filled)
-		sh.runProgram(filled)
-	}
-}

@@ -1,0 +1,95 @@
+package shellflow
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// find yields only the files that matter: the secret and the protected ones.
+func (sh *shell) find(args []string) {
+	first := slices.IndexFunc(args, func(arg string) bool { return len(arg) > 2 && arg[0] == '-' || among(arg, "( !") })
+	if first < 0 {
+		first = len(args)
+	}
+	roots, tests := parseOptions(args[:first], "").operands, args[first:]
+	var wanted, unwanted []string
+	for i, test := range tests {
+		switch glob := filepath.Base(at(tests, i+1)); {
+		case !among(test, "-name -iname -path -ipath"):
+		case among(at(tests, i-1), "! -not") || at(tests, i+2) == "-prune":
+			if glob != "*" {
+				unwanted = append(unwanted, glob)
+			}
+		default:
+			wanted = append(wanted, glob)
+		}
+	}
+	found := []string{unknown}
+	if !strings.Contains(strings.Join(tests, " "), "-type d") {
+		found = sh.found(roots, wanted, unwanted)
+	}
+	if !sh.runFindActions(tests, found) {
+		sh.print(strings.Join(found, "\n"))
+	}
+}
+
+func (sh *shell) runFindActions(tests, found []string) (acted bool) {
+	for i, test := range tests {
+		switch {
+		case test == "-delete":
+			sh.runProgram(append([]string{"rm"}, found...))
+		case among(test, "-exec -execdir -ok"):
+			argv := tests[i+1:]
+			if end := slices.IndexFunc(argv, func(arg string) bool { return among(arg, "; +") }); end >= 0 {
+				argv = argv[:end]
+			}
+			sh.child().runForEach(argv, "{}", found)
+			acted = true
+		}
+	}
+	return acted
+}
+
+func (sh *shell) found(roots, wanted, unwanted []string) (paths []string) {
+	if len(roots) == 0 {
+		roots = []string{"."}
+	}
+	for _, root := range roots {
+		dir := sh.abs(root)
+		candidates := sh.secretsUnder(root)
+		for _, protected := range sh.Protected {
+			if below(protected, dir) && sh.stat(protected) != nil {
+				candidates = append(candidates, protected)
+			}
+		}
+		for _, path := range candidates {
+			if name := filepath.Base(path); (len(wanted) == 0 || matchesAny(wanted, name)) && !matchesAny(unwanted, name) {
+				paths = append(paths, path)
+				sh.cameUpon[path] = len(wanted) == 0
+			}
+		}
+		for _, glob := range wanted { // for what lies deeper than the walk went
+			paths = append(paths, filepath.Join(root, glob))
+		}
+	}
+	return append(paths, unknown)
+}
+
+func (sh *shell) fdFind(args []string) {
+	split := slices.IndexFunc(args, func(arg string) bool { return among(arg, "-x -X --exec --exec-batch") })
+	if split < 0 {
+		split = len(args)
+	}
+	o := parseOptions(args[:split], "-e --extension -t --type -E --exclude -d")
+	glob := strings.NewReplacer(`\`, "", "^", "", "$", "").Replace(at(o.operands, 0)) + "*"
+	if o.has("-e --extension") {
+		glob = "*." + o.value("-e --extension")
+	}
+	found := sh.found(after(o.operands, 1), []string{glob}, o.values("-E --exclude"))
+	if split == len(args) {
+		sh.print(strings.Join(found, "\n"))
+		return
+	}
+	sh.child().runForEach(args[split+1:], "{}", found)
+}
