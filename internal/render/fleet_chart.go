@@ -82,3 +82,46 @@ func tickStep(total int) int {
 		}
 	}
 }
+
+// barLength is the width of a bar's viewBox in page.html.
+const barLength = 1000
+
+// countBar is one of several bars, of which the greatest is full.
+type countBar struct {
+	Name          string
+	Count, Length int
+}
+
+func scaled(bars []countBar) []countBar {
+	greatest := 1
+	for _, b := range bars {
+		greatest = max(greatest, b.Count)
+	}
+	for i, b := range bars {
+		bars[i].Length = (barLength*b.Count + greatest - 1) / greatest
+	}
+	return bars
+}
+
+func causeBars(causes []fleet.Cause) (bars []countBar) {
+	for _, c := range causes[:min(len(causes), pageCauses)] {
+		bars = append(bars, countBar{Name: c.Name, Count: c.Machines})
+	}
+	return scaled(bars)
+}
+
+func ageBars(findings []*fleet.Finding) []countBar {
+	bars := []countBar{{Name: "Under a week"}, {Name: "1 to 4 weeks"}, {Name: "Over 4 weeks"}}
+	for _, f := range findings {
+		switch {
+		case !f.Pressing():
+		case f.AgeDays < 7:
+			bars[0].Count++
+		case f.AgeDays <= 28:
+			bars[1].Count++
+		default:
+			bars[2].Count++
+		}
+	}
+	return scaled(bars)
+}

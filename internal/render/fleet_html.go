@@ -27,8 +27,9 @@ var (
 const (
 	// pageRows is how many rows of a table are in the page as elements. The script
 	// makes the rest from data when they are asked for, which keeps a big fleet quick.
-	pageRows = 10
-	pageBars = 8
+	pageRows   = 10
+	pageTeams  = 8
+	pageCauses = 5
 )
 
 type fleetPage struct {
@@ -37,21 +38,21 @@ type fleetPage struct {
 	Tiles                         []tile
 	Chart                         trendChart
 	First                         []*fleet.Finding
-	TopCauses                     []fleet.Cause
+	Causes, Ages                  []countBar
 	TopTeams                      []fleet.Team
 	Tables                        []fleetTable
 }
 
-type tile struct{ Name, Value, Note, Table, Filter string }
+type tile struct{ Name, Value, Note, Table, Filter, Search string }
 
 // FleetHTML writes the week's report as one page that loads nothing else.
 func FleetHTML(w io.Writer, s *fleet.Summary) error {
 	page := fleetPage{
 		Summary: s, Headline: fleetHeadline(s.Machines), Context: fleetContext(s), Provenance: fleetProvenance(s),
 		Tiles: fleetTiles(s), Chart: newTrendChart(s.Trend), First: s.First(firstTasks),
-		TopCauses: s.Causes[:min(len(s.Causes), pageBars)], TopTeams: s.Teams[:min(len(s.Teams), pageBars)],
+		Causes: causeBars(s.Causes), Ages: ageBars(s.Findings), TopTeams: s.Teams[:min(len(s.Teams), pageTeams)],
 		Tables: []fleetTable{
-			findingsTable("findings", "Findings", "Most urgent first, with each one's age in days. The filter also takes a fingerprint.", s.Findings),
+			findingsTable(s),
 			machinesTable("machines", "Machines", "As of each one's newest report.", s.Inventory),
 			widestTable(s), sharedTable(s), exceptionsTable(s), policyTable(s), rejectedTable(s.Rejected), trendTable(s),
 		},
@@ -79,11 +80,11 @@ func fleetTiles(s *fleet.Summary) []tile {
 		guard = percentOf(last.Adoption.Guard, last.Adoption.Reporting) + " a week ago"
 	}
 	return []tile{
-		{"New findings", grouped(c.New), "since last week", "findings", "new"},
-		{"Fixed", grouped(c.Fixed), "since last week", "findings", "fixed"},
-		{"Still open", grouped(c.Open), "and " + grouped(c.Unconfirmed) + " unconfirmed", "findings", "open"},
-		{"Use the broker", percentOf(now.Broker, now.Reporting), broker, "trend", ""},
-		{"Use the guard", percentOf(now.Guard, now.Reporting), guard, "trend", ""},
+		{"New findings", grouped(c.New), "since last week", "findings", "new", seriousKey},
+		{"Fixed", grouped(c.Fixed), "since last week", "findings", "fixed", seriousKey},
+		{"Still open", grouped(c.Open), "and " + grouped(c.Unconfirmed) + " unconfirmed", "findings", "open", seriousKey},
+		{"Use the broker", percentOf(now.Broker, now.Reporting), broker, "trend", "", ""},
+		{"Use the guard", percentOf(now.Guard, now.Reporting), guard, "trend", "", ""},
 	}
 }
 
@@ -96,8 +97,7 @@ func writePage(w io.Writer, name string, data any) error {
 		"script":  func() template.JS { return template.JS(fleetScript) },
 		"buckets": fleet.Buckets, "meaning": bucketMeaning, "lower": strings.ToLower,
 		"inert": plain.Line, "inertScript": inertScript, "grouped": grouped, "counted": counted, "percent": percentOf,
-		"bar":   func(c fleet.Counts) []segment { return stack(c, c.Total, 1000) },
-		"share": func(part, whole int) int { return max(1000*part/whole, 4) },
+		"bar": func(c fleet.Counts) []segment { return stack(c, c.Total, barLength) },
 	}).Parse(fleetTemplates)
 	if err != nil {
 		return err

@@ -45,7 +45,7 @@ func tableOf[T any](id, title, note string, items []T, columns []fleetColumn, ro
 	return fleetTable{id, title, note, columns, len(items), func(i int) []string { return row(items[i]) }}
 }
 
-// shown is how many rows fit a limit, where 0 means none.
+// shown is how many rows fit a limit, where 0 means no limit.
 func (t fleetTable) shown(limit int) int {
 	if limit == 0 {
 		return t.Len
@@ -57,16 +57,24 @@ func only[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
-func findingsTable(id, title, note string, findings []*fleet.Finding) fleetTable {
-	return tableOf(id, title, note, findings, []fleetColumn{
+// seriousKey filters the findings down to those that the headline figures count.
+const seriousKey = "is:serious"
+
+func findingsTable(s *fleet.Summary) fleetTable {
+	const note = "Most urgent first, with warnings, and each one's age in days. The filter also takes a fingerprint."
+	return tableOf("findings", "Findings", note, s.Findings, []fleetColumn{
 		{"Verdict", labelColumn}, {"Change", labelColumn}, {"Machine", nameColumn}, {"Owner", nameColumn},
 		{"What", textColumn}, {"Where", noteColumn}, {"Why, and the fix", textColumn}, {"Fix", scriptColumn},
 		{"Repos", numberColumn}, {"Days", numberColumn}, {"Key", keyColumn},
 	}, func(f *fleet.Finding) []string {
 		repos, _, _ := reachCells(f.Reach)
+		keys := []string{f.Fingerprint, f.ID}
+		if f.Serious() {
+			keys = append(keys, seriousKey)
+		}
 		return []string{
 			f.Verdict.String(), string(f.Status), f.Hostname, f.Owner, f.Name, f.Where, f.Message, openFix(f),
-			repos, grouped(f.AgeDays), joinSome(" ", f.Fingerprint, f.ID),
+			repos, grouped(f.AgeDays), joinSome(" ", keys...),
 		}
 	})
 }
@@ -78,16 +86,14 @@ func openFix(f *fleet.Finding) string {
 	return f.Fix
 }
 
-// briefFindings has one line for each finding.
+// briefFindings leaves the fixes to the owners' messages.
 func briefFindings(title string, findings []*fleet.Finding) fleetTable {
 	return tableOf("", title, "", findings, []fleetColumn{
-		{"Verdict", labelColumn}, {"Machine", nameColumn}, {"Owner", nameColumn}, {"Days", numberColumn}, {"What", textColumn},
+		{"Verdict", labelColumn}, {"Machine", nameColumn}, {"Owner", nameColumn}, {"Days", numberColumn}, {"What", textColumn}, {"Why", noteColumn},
 	}, func(f *fleet.Finding) []string {
-		return []string{f.Verdict.String(), f.Hostname, f.Owner, grouped(f.AgeDays), subjectWords(f.Subject)}
+		return []string{f.Verdict.String(), f.Hostname, f.Owner, grouped(f.AgeDays), f.Name, joinSome(": ", f.Where, f.Message)}
 	})
 }
-
-func subjectWords(s *fleet.Subject) string { return joinSome(": ", s.Name, s.Message) }
 
 func machinesTable(id, title, note string, machines []*fleet.Machine) fleetTable {
 	return tableOf(id, title, note, machines, []fleetColumn{
@@ -107,12 +113,12 @@ func machinesTable(id, title, note string, machines []*fleet.Machine) fleetTable
 
 func widestTable(s *fleet.Summary) fleetTable {
 	return tableOf("widest", "Widest credentials", "Working credentials that reach most repositories. A + marks a lower bound.", s.Widest, []fleetColumn{
-		{"Verdict", labelColumn}, {"Credential", textColumn}, {"Fingerprint", codeColumn}, {"Machine", textColumn}, {"Owner", textColumn},
-		{"Repos", numberColumn}, {"Push", numberColumn}, {"Admin", numberColumn},
+		{"Verdict", labelColumn}, {"Credential", textColumn}, {"Fingerprint", codeColumn},
+		{"Repos", numberColumn}, {"Push", numberColumn}, {"Admin", numberColumn}, {"Held by", textColumn}, {"Owner", noteColumn},
 	}, func(c fleet.Spread) []string {
 		repos, push, admin := reachCells(c.Reach)
 		hosts, owners := holderNames(c.Holders)
-		return []string{c.Verdict.String(), c.Name, c.Fingerprint, firstFew(hosts, 1), firstFew(owners, 1), repos, push, admin}
+		return []string{c.Verdict.String(), c.Name, c.Fingerprint, repos, push, admin, firstFew(hosts, 1), firstFew(owners, 1)}
 	})
 }
 

@@ -26,7 +26,7 @@ func mdText(s string) string {
 			b.WriteRune(r)
 		}
 	}
-	return strings.ReplaceAll(b.String(), "://", `\://`)
+	return strings.NewReplacer("://", `\://`, "www.", `www\.`).Replace(b.String())
 }
 
 // mdTable writes a table and a blank line. It escapes every cell.
