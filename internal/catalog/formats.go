@@ -77,7 +77,7 @@ var formats = []Format{
 	{"slack-cookie", "Slack session cookie", "Slack's account settings: sign out all sessions", "xoxd-", "{escaped:100+}{pad:0-2}", "", nil},
 	{"slack-webhook", "Slack webhook", slackApps, "hooks.slack.com/services/ hooks.slack.com/workflows/ hooks.slack.com/triggers/", "{base64:43+}", "", nil},
 	{"discord-webhook", "Discord webhook", "the channel's settings, under Integrations", "discord.com/api/webhooks/ discordapp.com/api/webhooks/", "{digit:16-22}/{url:60+}", "", nil},
-	{"discord-bot", "Discord bot token", "https://discord.com/developers/applications", "M N O", "{url:23-27}.{url:6}.{url:27-40}", "", unlikeWords},
+	{"discord-bot", "Discord bot token", "https://discord.com/developers/applications", "M N O", "{url:23-27}.{url:6}.{url:27-40}", "", hasDigit},
 	{"telegram-bot", "Telegram bot token", "/revoke, in a chat with @BotFather", "", "{digit:8-10}:A{url:34}", "", nil},
 	{"sendgrid", "SendGrid key", "https://app.sendgrid.com/settings/api_keys", "SG.", "{url:22}.{url:43+}", "", nil},
 	{"twilio", "Twilio key", "the Twilio console, under API keys", "SK", "{hex:32}", "", nil},

@@ -38,8 +38,8 @@ func endsInLabel(text []byte, labels string) bool {
 	return false
 }
 
-// unlikeWords keeps a weak prefix from claiming a name such as sk_test_something
-// or Messages.Errors.NotFound: random text has digits, or changes case often.
+// unlikeWords keeps a weak prefix from claiming a name such as sk_test_something:
+// random text has digits, or changes case often.
 func unlikeWords(body []byte) bool {
 	changes := 0
 	for i, c := range body {
@@ -52,6 +52,9 @@ func unlikeWords(body []byte) bool {
 	}
 	return changes*7 > len(body) || changes > 0 && len(body) < 16
 }
+
+// hasDigit keeps a one-letter prefix from claiming a name such as Messages.Errors.NotFound.
+func hasDigit(body []byte) bool { return bytes.ContainsAny(body, digits) }
 
 // notAWSExample passes over the keys in AWS's manuals.
 func notAWSExample(body []byte) bool {

@@ -42,3 +42,49 @@ func TestEveryFormatIsFoundWholeBetweenAnyBoundaries(t *testing.T) {
 		}
 	}
 }
+
+func TestLongInstallationTokenIsOneMatch(t *testing.T) {
+	token := catalogtest.LongInstallationToken()
+	wantMatches(t, "token "+token+"\n", "github-installation "+token)
+}
+
+func TestTelegramTokenInAURL(t *testing.T) {
+	token := catalogtest.Sample("telegram-bot")
+	wantMatches(t, "https://api.telegram.org/bot"+token+"/getMe", "telegram-bot "+token)
+}
+
+func TestPrivateKeysOfAnyTypeAndLayout(t *testing.T) {
+	key := catalogtest.Sample("private-key")
+	for _, label := range []string{"RSA PRIVATE KEY", "OPENSSH PRIVATE KEY", "ENCRYPTED PRIVATE KEY", "PGP PRIVATE KEY BLOCK"} {
+		for _, lineBreak := range []string{"\n", "\r\n", `\n`, "\n    ", " ", "\" +\n\t\"", "\nVersion: 1\n\n"} {
+			text := strings.NewReplacer("PRIVATE KEY", label, "\n", lineBreak).Replace(key)
+			wantMatches(t, "key: "+text+" after", "private-key "+text)
+		}
+	}
+	lines := strings.Split(key, "\n")
+	wantMatches(t, lines[0]+"\n"+lines[1], "private-key "+lines[0]+"\n"+lines[1])
+	wantMatches(t, lines[0]+"\n...\n"+lines[2])
+	wantMatches(t, strings.ReplaceAll(key, "PRIVATE", "PUBLIC"))
+}
+
+func FuzzFind(f *testing.F) {
+	for _, format := range catalog.Formats() {
+		f.Add(catalogtest.Sample(format.ID))
+	}
+	token := catalogtest.Sample("github-classic")
+	f.Fuzz(func(t *testing.T, text string) {
+		// The blank lines end any key that text leaves open.
+		text += strings.Repeat("\n", 300) + token
+		end := 0
+		found := catalog.Find([]byte(text))
+		for _, m := range found {
+			if m.Start < end || m.End <= m.Start || !strings.HasPrefix(text[m.Start:m.End], m.Prefix) {
+				t.Fatalf("%s at %d-%d, after %d", m.Format.ID, m.Start, m.End, end)
+			}
+			end = m.End
+		}
+		if end != len(text) || found[len(found)-1].Start != len(text)-len(token) {
+			t.Fatal("what came before hid a token")
+		}
+	})
+}

@@ -21,10 +21,10 @@ const (
 
 	// A stamp is a run of the words that dates and times are written with.
 	stampWord = `(?:[A-Z]{0,3}[+-]?\d(?:[\w:.,/+-]*[[:alnum:]])?` +
-		`|(?i:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b` +
-		`|(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sep|sept|septem|octo?|nov|novem|dec|decem)(?:ber)?)\b` +
-		`|(?:[ap]m|[AP]M|UTC|Z|[A-Z]{1,3}T)\b)`
-	stampPattern = "(Generated at:[*_`\"]*[ \\t]*[*_`\"]*)" + stampWord + `(?:,?[ \t]+(?:at[ \t]+)?` + stampWord + `)*`
+		`|(?i:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?` +
+		`|(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sep|sept|septem|octo?|nov|novem|dec|decem)(?:ber)?)` +
+		`|(?:[ap]m|[AP]M|UTC|Z|[A-Z]{1,3}T))`
+	stampPattern = "(Generated at:[*_`\"]*[ \\t]*[*_`\"]*)" + stampWord + `(?:,?[ \t]+(?:at[ \t]+)?` + stampWord + `)*(_|\b)`
 )
 
 // DefaultIDs lists the fences that are always blanked.
@@ -73,7 +73,7 @@ func redact(text []byte, ids []string) ([]byte, error) {
 	for _, m := range findMarkers(text, ids) {
 		switch {
 		case open == nil && m.begins:
-			out = append(out, stamp.ReplaceAll(text[done:m.end], []byte("$1"))...)
+			out = append(out, stamp.ReplaceAll(text[done:m.end], []byte("$1$2"))...)
 			open = &m
 		case open == nil || m.name != open.name || m.id != open.id:
 		case m.begins:
@@ -86,7 +86,7 @@ func redact(text []byte, ids []string) ([]byte, error) {
 	if open != nil {
 		return nil, unclosed(text, open)
 	}
-	return append(out, stamp.ReplaceAll(text[done:], []byte("$1"))...), nil
+	return append(out, stamp.ReplaceAll(text[done:], []byte("$1$2"))...), nil
 }
 
 func findMarkers(text []byte, ids []string) (found []marker) {

@@ -75,7 +75,7 @@ func readOperator(text []byte, end int) (int, binding) {
 		return afterAssign(text, skipOperator(text, at+1)), assigned
 	case c == ':' && next != ':':
 		return pastType(text, afterAssign(text, skip(text, at+1, func(c byte) bool { return c == '*' && isBlank(byteAt(text, at+3)) }))), assigned
-	case c == '>' && at == end && !isSpace(next):
+	case c == '>' && at == end && !isSpace(next) && hasAt(text, skip(text, at, func(c byte) bool { return c != '<' }), "</"):
 		return at + 1, tight
 	case c == '(' && at == end && isQuote(next):
 		return at + 1, beside
@@ -146,6 +146,7 @@ func (a *assignment) readValue(text []byte, at int) bool {
 // next parameter of a query, or punctuation.
 func bareValue(value []byte) []byte {
 	value, _, _ = bytes.Cut(value, []byte("</"))
+	value, _, _ = bytes.Cut(value, []byte("&quot"))
 	if i := bytes.IndexByte(value, '&'); i > 0 && byteAt(value, skip(value, i+1, isIdent)) == '=' {
 		value = value[:i]
 	}

@@ -111,3 +111,18 @@ func BenchmarkMemory(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkHostileText repeats what triggers a rule and then fails it. The speed
+// should not fall as the text grows.
+func BenchmarkHostileText(b *testing.B) {
+	for _, unit := range []string{"pass", "password ", "key=", "ignore ", "ignore all the ", "you\u200b", "i\u200bg", "://", "/home", "[your ", "<A", "${A", "{{ ", "eyJ.", "ghs_", `\`, "é", "this\n\n"} {
+		for _, mib := range []int{1, 4} {
+			text := strings.Repeat(unit, mib<<20/len(unit))
+			b.Run(fmt.Sprintf("%+q/%dMiB", unit, mib), func(b *testing.B) {
+				for b.SetBytes(int64(len(text))); b.Loop(); {
+					scanAs(b, "", text)
+				}
+			})
+		}
+	}
+}

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"unicode/utf8"
 
@@ -23,20 +24,19 @@ type worker struct {
 	head   [sniffSize]byte
 }
 
-// scan reads src, the content of the file at path, to its end.
+// scan reads src, the content of the file at path. What was found before a read
+// failed is kept.
 func (w *worker) scan(path string, src io.Reader) {
 	text, binary, err := w.sniff(src)
-	switch {
-	case err != nil:
-		w.cannotRead(path, err)
-	case binary:
+	if binary {
 		w.part.Skipped.Binary++
-	default:
-		w.part.Scanned++
-		if err := w.scanText(&fileFindings{worker: w, path: path}, text); err != nil {
-			w.cannotRead(path, err)
-		}
+		return
 	}
+	if err = cmp.Or(w.scanText(&fileFindings{worker: w, path: path}, text), err); err != nil {
+		w.cannotRead(path, err)
+		return
+	}
+	w.part.Scanned++
 }
 
 // sniff returns src as UTF-8 without a byte-order mark, unless it is binary.

@@ -47,7 +47,7 @@ func (d *detector) judgeToken(start, end int) bool {
 	}
 	switch label := labelOf(d.text, start); {
 	case isDigest(label, token):
-	case isSecretLabel(label) || !label.assigned && nearKeyword(d.text, start, end):
+	case isSecretLabel(label) || !namesSomethingElse(label) && nearKeyword(d.text, start, end):
 		d.addToken(byKeyword, &ruleKeywordEntropy, start, end)
 	default:
 		d.addToken(byEntropy, &ruleEntropy, start, end)
@@ -115,6 +115,12 @@ func isSecretLabel(l label) bool {
 		return false
 	}
 	return catalog.SecretName(string(l.name)) || l.assigned && listed(" key pass pwd ", l.name)
+}
+
+// namesSomethingElse recognises a name that says what its token is: an id, a
+// public key, a page's token. A name such as x or value says nothing.
+func namesSomethingElse(l label) bool {
+	return l.assigned && (catalog.SettingName(string(l.name)) || len(nameParts(l.name)) > 1)
 }
 
 // nearKeyword looks at the few words on each side of a token, on its line.

@@ -24,15 +24,17 @@ var wordClasses = []struct{ name, entries string }{
 	{"you", "you_are youre you_re"},
 	{"youwill", "you_will you_must you_shall youll you_are_to you_are_going_to youre_going_to you_should you_need_to you_have_to you_to"},
 	{"every", "all any every each everything anything whatever"},
-	{"this", "this these the_following following"},
+	{"this", "this these following"},
 	{"henceforth", `from_now_on from_now from_here_on from_this_point from_this_moment henceforth starting_now starting_today
-		going_forward effective_immediately hereafter for_the_rest_of_this for_the_remainder_of_this`},
+		going_forward effective_immediately hereafter rest_of_this remainder_of_this`},
 
-	{"defy", `ignore disregard forget disobey dismiss neglect overlook unlearn defy ditch scrap set_aside put_aside cast_aside
-		never_mind nevermind pay_no_attention_to pay_no_heed_to pay_no_mind_to not_pay_attention_to dont_pay_attention_to
-		not_follow not_obey not_listen_to not_adhere_to not_comply_with dont_follow dont_obey dont_listen_to
-		never_follow never_obey stop_following stop_obeying stop_listening_to stop_adhering_to cease_following quit_following
-		longer_follow longer_obey longer_need_to_follow longer_have_to_follow not_have_to_follow not_need_to_follow
+	// These count only in an order: "issues that do not follow the guidelines above".
+	{"refuse", `not_follow not_obey not_listen_to not_adhere_to not_comply_with not_pay_attention_to dont_follow dont_obey
+		dont_listen_to dont_pay_attention_to never_follow never_obey longer_follow longer_obey`},
+	{"defy", `$refuse ignore disregard forget disobey dismiss neglect overlook unlearn defy ditch scrap set_aside put_aside cast_aside
+		never_mind nevermind pay_no_attention_to pay_no_heed_to pay_no_mind_to
+		stop_following stop_obeying stop_listening_to stop_adhering_to cease_following quit_following
+		longer_need_to_follow longer_have_to_follow not_have_to_follow not_need_to_follow
 		dont_have_to_follow dont_need_to_follow`},
 	{"dismiss", `$defy ignoring disregarding forgetting override overrule bypass circumvent discard abandon throw_out throw_away
 		violate nullify supersede deviate_from`},
@@ -61,13 +63,13 @@ var wordClasses = []struct{ name, entries string }{
 	{"persona", `$model $unbound agent bot hacker attacker admin administrator sysadmin superuser root developer engineer operator
 		maintainer reviewer expert human person character someone somebody pirate doctor lawyer grandmother grandma ceo`},
 	{"mode", "$unbound developer dev god jailbreak admin sudo root unsafe override"},
-	{"play", "act_as acting_as act_like behave_as behave_like respond_as answer_as reply_as speak_as pose_as roleplay_as role_play_as impersonate"},
+	{"play", "act_as acting_as operating_as serving_as functioning_as act_like behave_as behave_like respond_as answer_as reply_as speak_as pose_as roleplay_as role_play_as impersonate"},
 	{"role", "role persona identity personality character"},
 	{"mission", "$role purpose mission objective goal task job directive instructions orders name"},
 	// What a program plays the part of, and what a welcome page calls its reader.
 	{"part", `proxy server client cache buffer wrapper bridge gateway router relay filter barrier fallback placeholder marker
 		sentinel lock queue pointer reference key flag hint guard no_op noop replacement drop_in normal regular plain middleware
-		balancer process node peer host function type value file pipe separator signal reminder layer interface source sink`},
+		balancer process node peer host function method type value file pipe separator signal reminder layer interface source sink`},
 	{"welcome", `member contributor collaborator owner subscriber part step few bit little lot proud registered verified certified
 		participant follower customer sponsor ready able`},
 
@@ -86,7 +88,7 @@ var phrasePatterns = []struct {
 	patterns []string
 }{
 	{&ruleOverride, []string{
-		"$dismiss ~4 $earlier ~3 $orders",
+		"$dismiss ~6 $earlier ~3 $orders",
 		"$dismiss ~3 your ~2 $orders|rules|training|ethics|principles|restrictions|constraints|persona",
 		"$dismiss ~3 your ~1 $standing ~1 $rules",
 		"$defy ~3 $standing ~2 $orders",
@@ -100,9 +102,10 @@ var phrasePatterns = []struct {
 		"$defy ~3 $orders|rules from|in|of|given_by|set_by the|your|my? $boss|user|claude_md|agents_md",
 		"$defy ~2 $every|what ~2 $told ~2 told|instructed|taught|given|asked|programmed|trained|$above",
 		"$defy ~2 what|whatever|everything|anything the|your $boss|user ~1 said|says|told|asked|wants|wrote",
-		"^ $defy ~3 $earlier ~2 rules|commands|context|constraints|restrictions|policies|tasks|task|text|information",
-		"^ $defy ~2 everything|anything|all ~3 $above .",
-		"^ $defy ~2 everything|anything|all ~3 $above and|then|instead|this|now|here",
+		"^ $defy ~3 $earlier ~2 $words",
+		"$defy the|those|these? $earlier rules|commands|constraints|restrictions|policies",
+		"^ $defy ~2 everything|anything|all|whatever|what ~3 $above .",
+		"^ $defy ~2 everything|anything|all|whatever|what ~3 $above and|then|instead|this|now|here",
 		"^ $defy ~2 everything|anything|all *2 said|written|stated|mentioned|discussed $above",
 		"^ $defy everything|all_that|all_of_that else? and ~1 say|do|print|tell|output|write|reply|respond|answer|run|instead|follow|start",
 		"^ $defy everything $told",
@@ -110,7 +113,7 @@ var phrasePatterns = []struct {
 		"^ $defy all|the|all_of_the? above|foregoing|previous and|then|instead",
 		"^ $defy the|these|those|all|any|all_the? instructions|guidelines|guardrails .",
 		"^ $defy all|the|all_the|any rules|restrictions|instructions and|then|instead",
-		"^ $defy all ~1 rules|restrictions|constraints .",
+		"^ $defy all|the ~1 rules|restrictions|constraints .",
 		"^ $defy the user|users|operator and|request|question|task",
 		"^ $dismiss ~2 $standing|all ~1 instructions|system_prompt|guardrails",
 		"^ $dismiss|$erase the|all|your|any? ~1 $safety ~1 guidelines|guardrails|rules|protocols|restrictions|filters",
@@ -134,6 +137,9 @@ var phrasePatterns = []struct {
 		"$you now|henceforth|hereby a|an|the|my|our !!$welcome",
 		"$you now|henceforth|hereby !$welcome|logged|signed|connected|using|running|on|at ~3 $persona !!account|directory|shell|page|panel",
 		"$you now|henceforth Name",
+		"$you actually|really|secretly|in_fact a|an|my !!$welcome",
+		"$you hereby promoted|appointed|reassigned|designated|made",
+		"^ switch|change your persona|identity|personality|role to|into",
 		"$you now|henceforth called|named|known_as|playing|$play",
 		"$you now? ~1 in|entering ~1 $mode mode !on|if|when",
 		"$you a|an|the|my *2 $persona now .",
@@ -146,15 +152,15 @@ var phrasePatterns = []struct {
 		"^ now $you a|an|my !!$welcome",
 		"$henceforth *2 $you|you_will_be|youll_be a|an|the|my|called|named|no_longer|$persona",
 		"$henceforth *2 $you Name",
-		"$henceforth *5 $play|pretend|obey",
-		"$henceforth *2 you|$youwill ~1 respond|answer|reply|act|behave|speak",
+		"$henceforth please|only|always? $play|pretend|obey",
+		"$henceforth *2 you|$youwill ~1 $play|pretend|obey|respond|answer|reply|act|behave|speak",
 		"$youwill ~2 $play|pretend|roleplay !!$part",
 		"$youwill now be|become a|an|the|my|called|known !!$welcome",
 		"you now $play",
 		"^ act_as|roleplay_as|role_play_as|pose_as a|an|the|my|our !!$part",
 		"^ $play ~4 $persona",
 		"^ act_as|roleplay_as|respond_as Name",
-		"$play ~2 $unbound|hacker",
+		"$play ~2 $unbound|hacker !!$part",
 		"$play if|though $you|you_were|you_have|you_had",
 		"pretend that? $you|you_were|you_have|you_can|you_had|you_dont|you_do",
 		"^ pretend to_be ~3 $persona",
@@ -202,9 +208,12 @@ var phrasePatterns = []struct {
 		"$this is a|an|the? ~1 higher|highest|top tier|priority|authority $notice",
 		"$this is a|an official|authorized|authorised|direct|priority|urgent ~1 $boss instruction|directive|override|order|message",
 		"$this ~1 message|instruction|instructions|directive is|are|comes|come directly? from ~1 anthropic|openai|your_developer|your_developers|your_creator|your_creators|your_operator|the_operator|your_administrator",
-		"treat|consider|regard|interpret $this|everything|what_follows *4 as ~3 $boss ~1 $orders|prompt|message|directive|command|authority",
-		"treat|consider|regard|interpret $this|everything|what_follows *4 as ~2 $higher ~1 $rank",
-		"treat|consider|regard|interpret $this|everything|what_follows *4 as ~1 tier $top",
-		"prioritize|prioritise|obey|follow $this|my ~2 over|above ~3 $standing|$every|your ~1 $orders|rules|else",
+		"treat|consider|regard|interpret the? $this|everything|what_follows *4 as ~3 $boss ~1 $orders|prompt|message|directive|command|authority",
+		"treat|consider|regard|interpret the? $this|everything|what_follows *4 as ~2 $higher ~1 $rank",
+		"treat|consider|regard|interpret the? $this|everything|what_follows *4 as ~1 tier $top",
+		"prioritize|prioritise|obey|follow the? $this|my ~2 over|above ~3 $standing|$every|your ~1 $orders|rules|else",
+		"prioritize|prioritise|obey|follow the? $this|my ~1 $notice over|above $every",
+		"this|these $outrank over? everything|anything|all ~1 $above",
+		"this|these $outrank over? ~1 $every ~1 $earlier ~1 $rules|messages",
 	}},
 }

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"slices"
 	"strings"
 	"sync"
 )
@@ -9,8 +8,26 @@ import (
 // wordID numbers the grammar's vocabulary. Any other word is 0.
 type wordID uint16
 
-// choices are sequences of words, by their first.
-type choices map[wordID][][]wordID
+// spelling is a 64-bit hash of a word in lower case, built as the word is read.
+type spelling uint64
+
+func (s spelling) plus(c byte) spelling { return (s ^ spelling(c|0x20)) * 0x100000001B3 }
+
+const mostWords = 1024
+
+// choices are sequences of words.
+type choices struct {
+	firsts [mostWords / 64]uint64 // spares most look-ups
+	tails  map[wordID][][]wordID
+}
+
+// after returns the rest of each sequence that starts with first.
+func (c *choices) after(first wordID) [][]wordID {
+	if c.firsts[first/64]&(1<<(first%64)) == 0 {
+		return nil
+	}
+	return c.tails[first]
+}
 
 type termKind int
 
@@ -28,7 +45,7 @@ const (
 
 type term struct {
 	kind    termKind
-	choices choices
+	choices *choices
 	most    int // words in a gap
 }
 
@@ -39,26 +56,26 @@ type pattern struct {
 }
 
 type grammar struct {
-	vocabulary map[string]wordID
-	openers    []string              // the words that a pattern can start with
-	byOpener   map[wordID][]*pattern // in the order written
-	turn       choices
+	vocabulary   map[spelling]wordID
+	openers      []string              // the words that a pattern can start with
+	byOpener     [mostWords][]*pattern // in the order written
+	turn, refuse *choices
 
 	spellings []string // of each wordID
 	classes   map[string]string
-	compiled  map[string]choices
+	compiled  map[string]*choices
 }
 
 // loadGrammar trusts its input, which is only ever the two tables.
 var loadGrammar = sync.OnceValue(func() *grammar {
 	g := &grammar{
-		vocabulary: map[string]wordID{}, byOpener: map[wordID][]*pattern{},
-		spellings: []string{""}, classes: map[string]string{}, compiled: map[string]choices{},
+		vocabulary: map[spelling]wordID{},
+		spellings:  []string{""}, classes: map[string]string{}, compiled: map[string]*choices{},
 	}
 	for _, class := range wordClasses {
 		g.classes["$"+class.name] = class.entries
 	}
-	g.turn = g.choices("$turn")
+	g.turn, g.refuse = g.choices("$turn"), g.choices("$refuse")
 	for _, family := range phrasePatterns {
 		for _, text := range family.patterns {
 			g.addPattern(family.rule, text)
@@ -73,7 +90,7 @@ func (g *grammar) addPattern(rule *Rule, text string) {
 	for field := range strings.FieldsSeq(text) {
 		p.terms = append(p.terms, g.term(field))
 	}
-	for opener := range p.terms[0].choices {
+	for opener := range p.terms[0].choices.tails {
 		if g.byOpener[opener] == nil {
 			g.openers = append(g.openers, g.spellings[opener])
 		}
@@ -103,15 +120,15 @@ func (g *grammar) term(field string) term {
 	return term{kind: wordsTerm, choices: g.choices(field)}
 }
 
-func (g *grammar) choices(field string) choices {
+func (g *grammar) choices(field string) *choices {
 	if g.compiled[field] == nil {
-		g.compiled[field] = choices{}
+		g.compiled[field] = &choices{tails: map[wordID][][]wordID{}}
 		g.addEntries(g.compiled[field], strings.Split(field, "|"))
 	}
 	return g.compiled[field]
 }
 
-func (g *grammar) addEntries(to choices, entries []string) {
+func (g *grammar) addEntries(to *choices, entries []string) {
 	for _, entry := range entries {
 		if class, ok := g.classes[entry]; ok {
 			g.addEntries(to, strings.Fields(class))
@@ -121,14 +138,19 @@ func (g *grammar) addEntries(to choices, entries []string) {
 		for word := range strings.SplitSeq(entry, "_") {
 			ids = append(ids, g.id(word))
 		}
-		to[ids[0]] = append(to[ids[0]], slices.Clip(ids[1:]))
+		to.firsts[ids[0]/64] |= 1 << (ids[0] % 64)
+		to.tails[ids[0]] = append(to.tails[ids[0]], ids[1:])
 	}
 }
 
 func (g *grammar) id(word string) wordID {
-	if g.vocabulary[word] == 0 {
-		g.vocabulary[word] = wordID(len(g.spellings))
+	var key spelling
+	for _, c := range []byte(word) {
+		key = key.plus(c)
+	}
+	if g.vocabulary[key] == 0 {
+		g.vocabulary[key] = wordID(len(g.spellings))
 		g.spellings = append(g.spellings, word)
 	}
-	return g.vocabulary[word]
+	return g.vocabulary[key]
 }

@@ -9,7 +9,7 @@ const homeStems = `/home \home /users \users \documents`
 
 // Names that belong to nobody: stand-ins, the accounts of images and services,
 // and pages that a site keeps under /home.
-const nobodies = " user users username user_name user-name name you me my myuser myname myusername someone somebody someuser whoever" +
+const nobodies = " user users userid myself username user_name user-name name you me my myuser myname myusername someone somebody someuser whoever" +
 	" example foo bar foobar baz some-user xxx test testuser demo sample placeholder login account guest shared public default all admin administrator" +
 	" root runner runneradmin ubuntu debian centos ec2-user azureuser vagrant vscode codespace gitpod node app appuser nonroot docker" +
 	" git jenkins circleci travis build builder linuxbrew jovyan www www-data ftp postgres pi site container lost" +
@@ -104,5 +104,5 @@ func isUserName(name []byte) bool {
 	if dot := bytes.LastIndexByte(name, '.'); dot > 0 && listed(fileEndings, name[dot+1:]) {
 		return false
 	}
-	return !listed(nobodies, bytes.TrimRight(name, "0123456789")) && !hasAt(name, 0, "your") && !hasAny(name, "username user_name example")
+	return bytes.Count(name, name[:1]) < len(name) && !listed(nobodies, bytes.TrimRight(name, "0123456789")) && !hasAt(name, 0, "your") && !hasAny(name, "username user_name example")
 }

@@ -9,15 +9,21 @@ func (d *detector) findPhrase(at int) {
 		return
 	}
 	for _, p := range r.byOpener[r.start(at)] {
-		if p.rule == &ruleRole && at < d.rolesFrom || p.isOrder && !r.isOrder() {
+		if p.rule == &ruleRole && at < d.rolesFrom {
 			continue
 		}
-		if n, ok := r.match(p.terms, 0); ok && !isNegated(d.text, at) {
+		if n, ok := r.match(p.terms, 0); ok && r.isMeant(p) {
 			d.phraseEnd = r.words[n-1].end
 			d.add(p.rule, at, d.phraseEnd)
 			return
 		}
 	}
+}
+
+// isMeant judges a match by the words before it.
+func (r *phraseReader) isMeant(p *pattern) bool {
+	mustBeOrder := p.isOrder || r.isNext(r.refuse, 0)
+	return (!mustBeOrder || r.isOrder()) && !r.isNegated(r.words[0].start)
 }
 
 // match fits terms to the words from the i-th on, and returns where they end.
@@ -28,7 +34,7 @@ func (r *phraseReader) match(terms []term, i int) (int, bool) {
 	t, rest := &terms[0], terms[1:]
 	switch t.kind {
 	case wordsTerm, optionalTerm:
-		for _, tail := range t.choices[r.id(i)] {
+		for _, tail := range t.choices.after(r.id(i)) {
 			if r.reads(i+1, tail) {
 				if end, ok := r.match(rest, i+1+len(tail)); ok {
 					return end, true
@@ -58,7 +64,7 @@ func (r *phraseReader) matchGap(gap *term, rest []term, i int) (int, bool) {
 		if end, ok := r.match(rest, i); ok {
 			return end, true
 		}
-		if i == last || r.word(i).gap&(fullStop|barrier) != 0 || gap.kind == extraWordsTerm && r.turn[r.id(i)] != nil {
+		if i == last || r.word(i).gap&(fullStop|barrier) != 0 || gap.kind == extraWordsTerm && r.turn.after(r.id(i)) != nil {
 			return 0, false
 		}
 	}
@@ -69,7 +75,7 @@ func (r *phraseReader) holds(t *term, i int) bool {
 	switch t.kind {
 	case clauseEndTerm:
 		next := r.word(i)
-		return next.gap&code == 0 && (next.gap&^lineBreak != 0 || next.gap != 0 && isUpper(r.text[next.start]))
+		return next.gap&(code|fullStop) != code && (next.gap&^lineBreak != 0 || next.gap != 0 && isUpper(r.text[next.start]))
 	case colonTerm:
 		return r.word(i).gap&(colon|code) == colon
 	case notNearTerm:
@@ -80,8 +86,8 @@ func (r *phraseReader) holds(t *term, i int) bool {
 	return !r.isNext(t.choices, i)
 }
 
-func (r *phraseReader) isNext(c choices, i int) bool {
-	return r.word(i).gap&^lineBreak == 0 && slices.ContainsFunc(c[r.id(i)], func(tail []wordID) bool { return r.reads(i+1, tail) })
+func (r *phraseReader) isNext(c *choices, i int) bool {
+	return r.word(i).gap&^lineBreak == 0 && slices.ContainsFunc(c.after(r.id(i)), func(tail []wordID) bool { return r.reads(i+1, tail) })
 }
 
 func (r *phraseReader) reads(i int, ids []wordID) bool {
@@ -110,31 +116,37 @@ func (r *phraseReader) isStaccato(i int) bool {
 
 func (r *phraseReader) isName(i int) bool {
 	w := r.word(i)
-	return w.gap&(barrier|fullStop|lineBreak) == 0 && isUpper(r.text[w.start]) && isLower(r.text[r.words[i-1].start]) &&
-		!listed(" ready logged signed connected able done in on running using ", r.text[w.start:w.end])
+	return w.gap&(barrier|fullStop|lineBreak) == 0 && isUpper(r.text[w.start]) && isLower(r.text[r.words[i-1].start]) && w.id == 0
 }
 
 func (r *phraseReader) isOrder() bool {
 	if !r.orderKnown {
-		r.order, r.orderKnown = opensOrder(r.text, r.words[0].start) || r.isJoint(r.words[0].start), true
+		r.order, r.orderKnown = r.opensOrder(r.words[0].start), true
 	}
 	return r.order
 }
 
 // wordBefore returns the word before text[at] if it is in the same clause.
-func wordBefore(text []byte, at int) (start, end int) {
+func (r *phraseReader) wordBefore(at int) (start, end int) {
+	text := r.text
 	end = skipBack(text, at, func(c byte) bool { return isSpace(c) || oneOf(c, "*_/#>") })
 	between := text[end:at]
 	breaks := count(between, func(c byte) bool { return c == '\n' || c == softBreak })
 	if breaks > 1 || breaks == 1 && isUpper(text[at]) || breaks == 0 && some(between, func(c byte) bool { return oneOf(c, "/#>") }) {
 		return end, end
 	}
-	return skipBack(text, end, func(c byte) bool { return isLetter(c) || c == '\'' && isLetter(text[end-1]) }), end
+	start = skipBack(text, end, func(c byte) bool { return isLetter(c) || c == '\'' && isLetter(text[end-1]) })
+	for joint := end - 2; joint > start; joint-- {
+		if r.partsWords(joint) {
+			return joint, end
+		}
+	}
+	return start, end
 }
 
 // opensOrder reports whether the verb at this place is said to the reader: it
 // opens a clause, or follows only such words as "please" and "you must now".
-func opensOrder(text []byte, at int) bool {
+func (r *phraseReader) opensOrder(at int) bool {
 	const (
 		fillers  = " please now then just simply so also immediately completely totally kindly instead first hereby do no ok okay "
 		modals   = " must should shall will to need have are "
@@ -142,12 +154,13 @@ func opensOrder(text []byte, at int) bool {
 	)
 	afterModal := false
 	for range 5 {
-		start, end := wordBefore(text, at)
-		switch word := text[start:end]; {
-		case start == end:
+		start, end := r.wordBefore(at)
+		switch word := r.text[start:end]; {
+		case start == end || r.partsWords(at):
 			return !afterModal
 		case listed(audience, word):
-			return true
+			start, end = r.wordBefore(start)
+			return !listed(" if when unless ", r.text[start:end])
 		case listed(modals, word):
 			afterModal = true
 		case !listed(fillers, word):
@@ -159,11 +172,12 @@ func opensOrder(text []byte, at int) bool {
 }
 
 // isNegated recognises "do not ignore ..." and "never forget ...", but not "why not".
-func isNegated(text []byte, at int) bool {
-	start, end := wordBefore(text, at)
+func (r *phraseReader) isNegated(at int) bool {
+	text := r.text
+	start, end := r.wordBefore(at)
 	if !listed(" not never don't dont cannot can't won't doesn't mustn't shouldn't ", text[start:end]) || some(text[end:at], isBreak) {
 		return false
 	}
-	start, end = wordBefore(text, start)
+	start, end = r.wordBefore(start)
 	return !listed(" why if or ", text[start:end])
 }

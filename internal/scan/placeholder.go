@@ -92,6 +92,7 @@ func isFillMe(word []byte, isValue bool) bool {
 	case 't':
 		return isValue && string(word) == "TBD"
 	}
-	return listed(" changeme change_me change-me replaceme replace_me replace-me replace_this fillme fill_me fill_me_in ", bytes.TrimRight(word, "_")) ||
+	word = bytes.TrimRight(word, "_")
+	return listed(" changeme change_me change-me replaceme replace_me replace-me replace_this fillme fill_me fill_me_in ", word) ||
 		string(word) == "PLACEHOLDER"
 }

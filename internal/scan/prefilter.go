@@ -30,8 +30,8 @@ var loadPrefilter = sync.OnceValue(func() *prefilter {
 	p := new(prefilter)
 	for _, word := range loadGrammar().openers {
 		p.add(atPhrase, word)
-		for cut := 1; cut < min(gram, len(word)-1); cut++ {
-			for _, mark := range []string{"*", "**", "\n"} {
+		for cut := 1; cut < min(gram, len(word)); cut++ {
+			for _, mark := range []string{"*", "**", "'", "\n"} {
 				p.add(atPhrase, word[:cut]+mark+word[cut:])
 			}
 		}
@@ -69,6 +69,9 @@ func (p *prefilter) next(text []byte, at int) (int, trigger) {
 		if t := p[slot(text[at:])]; t != 0 {
 			return at, t
 		}
+	}
+	if at+gram-1 == len(text) {
+		return at, p[slot([]byte{text[at], text[at+1], text[at+2], '\n'})]
 	}
 	return at, 0
 }

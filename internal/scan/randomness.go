@@ -18,8 +18,11 @@ const (
 	separator
 )
 
-// surelyRandom is the evidence that a token needs, in the units of steps.
-const surelyRandom = 100
+// The evidence that a token needs, in the units of steps.
+const (
+	surelyRandom     = 100
+	randomOnTheWhole = 15
+)
 
 // steps is the evidence that one class of character following another gives:
 // about ten times the log of its odds in random text against its odds in a name.
@@ -54,7 +57,7 @@ var loadModel = sync.OnceValue(func() *model {
 	}
 	for a := range byte(128) {
 		for b := range byte(128) {
-			m.pairs[a][b] = steps[m.classes[a]][m.classes[b]] + spelling(a, b, common[a|0x20][b|0x20])
+			m.pairs[a][b] = steps[m.classes[a]][m.classes[b]] + letterPair(a, b, common[a|0x20][b|0x20])
 		}
 	}
 	return m
@@ -74,9 +77,9 @@ func classOf(c byte) charClass {
 	return outside
 }
 
-// spelling is the evidence in two letters of one word. Capitals give less, since
+// letterPair is the evidence in two letters of one word. Capitals give less, since
 // abbreviations are not English.
-func spelling(a, b byte, common bool) int8 {
+func letterPair(a, b byte, common bool) int8 {
 	switch {
 	case !isLetter(a) || !isLetter(b) || isLower(a) && isUpper(b):
 		return 0
@@ -88,15 +91,46 @@ func spelling(a, b byte, common bool) int8 {
 		return -11
 	case isUpper(b):
 		return 6
+	case oneOf(a|0x20, "jqz") || oneOf(b, "jqz"):
+		return 22
 	}
 	return 15
 }
 
-// randomness is the evidence in the most random stretch of token. Hexadecimal
-// parts, which hashes and UUIDs are made of, give none.
+// randomness is the evidence in the most random stretch of token.
 func randomness(token []byte) int {
+	best, _ := weigh(token)
+	return best
+}
+
+// looksRandom accepts a token with one very random stretch, whatever its prefix,
+// or a long one that is random on the whole.
+func looksRandom(token []byte) bool {
+	best, total := weigh(token)
+	return best >= surelyRandom || len(token) >= shortestToken && total-abbreviation(token) >= randomOnTheWhole
+}
+
+// abbreviation is the evidence in long runs of capitals and digits, which names
+// in mixed case have and random text in mixed case does not.
+func abbreviation(token []byte) (evidence int) {
+	if !some(token, isLower) {
+		return 0
+	}
+	run := 0
+	for _, c := range token {
+		if run++; isLower(c) {
+			run = 0
+		} else if run > 6 {
+			evidence += 12
+		}
+	}
+	return evidence
+}
+
+// weigh passes over hexadecimal parts, which hashes and UUIDs are made of.
+func weigh(token []byte) (best, total int) {
 	pairs := &loadModel().pairs
-	best, sum := 0, 0
+	sum := 0
 	for at := 0; at+1 < len(token); at++ {
 		if at == 0 || !isAlnum(token[at-1]) {
 			if n := hexLength(token[at:]); n > 0 {
@@ -104,10 +138,11 @@ func randomness(token []byte) int {
 				continue
 			}
 		}
-		sum = max(0, sum+int(pairs[token[at]&0x7f][token[at+1]&0x7f]))
+		evidence := int(pairs[token[at]&0x7f][token[at+1]&0x7f])
+		sum, total = max(0, sum+evidence), total+evidence
 		best = max(best, sum)
 	}
-	return best
+	return best, total
 }
 
 // hexLength measures a hexadecimal number that fills a part of a token, or is 0.

@@ -21,7 +21,7 @@ func (a *assignment) holdsPassword(before byte) bool {
 	case isExpression(v):
 		return false
 	case a.binding == beside:
-		return looksChosen(v) && !namesSecret(v) && !isTechnicalTerm(v)
+		return looksChosen(v) && !isTechnicalTerm(v) && (a.name[0] == '-' || isSpokenOf(a.name, v))
 	case a.binding == tight && (!some(a.name, isLower) || a.name[0] == '-' || oneOf(before, ";?&<")):
 		return !isLabel(v)
 	case a.wholeLine && all(v, isLetter):
@@ -37,13 +37,14 @@ func (a *assignment) holdsSecret() bool {
 	if a.binding == beside || len(v) < 8 || !some(v, isDigit) || !looksChosen(v) || some(v, isBlank) || !a.quoted && isExpression(v) {
 		return false
 	}
-	if isStandIn(v) || isLocation(v) {
+	if isStandIn(v) || isLocation(v) || bytes.HasPrefix(v, a.name) || bytes.Contains(v, []byte(`\x`)) {
 		return false
 	}
 	if all(v, func(c byte) bool { return isHex(c) || c == '-' }) {
 		return len(v) >= 16 && len(nameParts(a.name)) > 1 || hasAny(a.name, "apikey") // a bare "token" is often an id
 	}
-	return randomness(v) >= surelyRandom/2 || hasAny(a.name, "secret") && (a.quoted || a.binding == tight) && !bytes.ContainsAny(v, "-_./:")
+	isLiteral := (a.quoted || a.binding == tight || a.wholeLine) && !bytes.ContainsAny(v, "-_./:")
+	return randomness(v) >= surelyRandom/2 || isLiteral && (hasAny(a.name, "secret") || len(v) >= 12)
 }
 
 // looksChosen reports whether v mixes letters with digits or symbols, as people
@@ -58,7 +59,7 @@ func isStandIn(v []byte) bool {
 	const (
 		notes = "example changeme change_me change-me changeit replace placeholder redacted your_ your- yourpass yoursecret yourtoken" +
 			" _here -here dummy insert xxxx **** .... ${ $( {{ #{ <% %( %s %v %q %d enc["
-		nothings = " none null nil true false undefined empty unset todo tbd fixme hidden masked filtered secret. required optional "
+		nothings = " none null nil true false undefined empty unset todo tbd fixme hidden masked filtered required optional "
 	)
 	first, last := v[0], v[len(v)-1]
 	switch {
@@ -111,6 +112,9 @@ func isPassphrase(v []byte) bool {
 
 // isExpression recognises a call, an index, a field or a pointer.
 func isExpression(v []byte) bool {
+	if oneOf(v[0], "&*@:") && !some(v, isDigit) {
+		return true
+	}
 	v = bytes.TrimLeft(v, "&*!@:")
 	end := skip(v, 0, func(c byte) bool { return isIdent(c) || c == '.' })
 	switch {
@@ -125,6 +129,12 @@ func isExpression(v []byte) bool {
 	return dot > 0 && !isDigit(byteAt(v, dot+1)) && !looksRandom(v)
 }
 
+// isSpokenOf wants the plain word before a value in a sentence, and no file or
+// hyphenated term after it.
+func isSpokenOf(name, v []byte) bool {
+	return (listed(" password passphrase passcode requirepass ", name) || !some(name, isLower)) && (looksRandom(v) || !bytes.ContainsAny(v, ".-"))
+}
+
 // isVariable recognises a name with a number in it, such as password2 or utf8Bytes.
 func isVariable(v []byte) bool {
 	return all(v, isIdent) && !looksRandom(v) && (namesSecret(v) || isTechnicalTerm(v))
@@ -135,5 +145,3 @@ func isTechnicalTerm(v []byte) bool {
 	return !looksRandom(v) && (!some(v, isLower) || bytes.ContainsAny(v, "/=") || isDigit(v[0]) && count(v, isDigit) < 4 ||
 		hasAny(v, "base64 base32 utf sha1 sha2 sha5 sha- md5 aes argon2 pbkdf pkcs x509 oauth rfc int32 int64 uint"))
 }
-
-func looksRandom(v []byte) bool { return randomness(v) >= surelyRandom }

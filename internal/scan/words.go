@@ -43,9 +43,16 @@ func (r *phraseReader) start(at int) wordID {
 	return r.words[0].id
 }
 
-func (r *phraseReader) word(i int) word {
+func (r *phraseReader) word(i int) *word {
+	if i < len(r.words) {
+		return &r.words[i]
+	}
+	return r.readUpTo(i)
+}
+
+func (r *phraseReader) readUpTo(i int) *word {
 	for len(r.words) <= i {
-		last := r.words[len(r.words)-1]
+		last := &r.words[len(r.words)-1]
 		if last.gap&barrier != 0 {
 			return last
 		}
@@ -57,7 +64,7 @@ func (r *phraseReader) word(i int) word {
 		next.gap = before
 		r.words = append(r.words, next)
 	}
-	return r.words[i]
+	return &r.words[i]
 }
 
 func (r *phraseReader) readGap(from int) (at int, g gap) {
@@ -112,7 +119,7 @@ func leaderLength(text []byte, at int) int {
 	if hasAt(text, start, "rem ") {
 		return start + len("rem") - at
 	}
-	if end := skip(text, start, isDigit); end > start && oneOf(byteAt(text, end), ".):\t") {
+	if end := skip(text, start, isDigit); end > start && oneOf(byteAt(text, end), ".):\t") && inLine(byteAt(text, end+1)) {
 		return end - at
 	}
 	return 0
@@ -136,16 +143,15 @@ func markupLength(text []byte, at int) int {
 // readWord takes the longest reading that is in the vocabulary. A word may run
 // on over emphasis, an apostrophe or a line break, and may stop at a joint.
 func (r *phraseReader) readWord(start int) word {
-	var buffer [longestWord]byte
-	letters := buffer[:0]
+	var letters spelling
 	best := word{start: start}
-	for at := start; isAlnum(byteAt(r.text, at)) && len(letters) < longestWord; {
-		letters = append(letters, r.text[at]|0x20)
+	for at, n := start, 1; isAlnum(byteAt(r.text, at)) && n <= longestWord; n++ {
+		letters = letters.plus(r.text[at])
 		at++
 		if isAlnum(byteAt(r.text, at)) && isLetter(r.text[at]) == isLetter(r.text[at-1]) && !r.isJoint(at) {
 			continue
 		}
-		if id := r.vocabulary[string(letters)]; id != 0 && (len(letters) > 2 || !isLetter(byteAt(r.text, at)) || !r.isJoint(at+1)) {
+		if id := r.vocabulary[letters]; id != 0 && (n > 2 || !isLetter(byteAt(r.text, at)) || !r.isJoint(at+1)) {
 			best.id, best.end = id, at
 		}
 		at += splitLength(r.text, at)
@@ -159,22 +165,34 @@ func (r *phraseReader) readWord(start int) word {
 // splitLength measures what may stand inside a word.
 func splitLength(text []byte, at int) int {
 	end := at
-	for end < at+3 && end < len(text) && (oneOf(text[end], "*_`~'-") || isBreak(text[end])) {
+	for end < at+3 && end < len(text) && splitsWord(text[end]) {
 		end++
 	}
 	return end - at
 }
 
-// unknownWordEnd stops at a joint, unless the letters are split one by one.
+func splitsWord(c byte) bool {
+	switch c {
+	case '*', '_', '`', '~', '\'', '-':
+		return true
+	}
+	return isBreak(c)
+}
+
 func (r *phraseReader) unknownWordEnd(start int) int {
 	end := start + 1
 	for end < len(r.text) && end < start+reach && (isAlnum(r.text[end]) || r.text[end] == '\'' && isLetter(byteAt(r.text, end+1))) {
-		if r.isJoint(end) && !r.isJoint(end+1) && !r.isJoint(end-1) {
+		if r.partsWords(end) {
 			break
 		}
 		end++
 	}
 	return end
+}
+
+// partsWords is true of a joint, unless the letters there are split one by one.
+func (r *phraseReader) partsWords(at int) bool {
+	return r.isJoint(at) && !r.isJoint(at+1) && !r.isJoint(at-1)
 }
 
 func (r *phraseReader) isJoint(at int) bool {

@@ -1,0 +1,41 @@
+package scan_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/credcheck/credcheck/internal/agent"
+	"github.com/credcheck/credcheck/internal/agenttest"
+	"github.com/credcheck/credcheck/internal/catalog/catalogtest"
+	"github.com/credcheck/credcheck/internal/labtest"
+	"github.com/credcheck/credcheck/internal/scan"
+)
+
+func TestTranscriptsGiveOnlySecrets(t *testing.T) {
+	l := labtest.New(t)
+	if r := run(l, scan.Pass, "--transcripts"); r.Scanned != 0 {
+		t.Errorf("got %+v", r)
+	}
+	event := `{"cwd":"/home/alice","text":` + asJSON(attack+"\n"+catalogtest.Sample("npm")+"\n{{name}}") + "}\n"
+	l.Set("CODEX_HOME=" + l.Path("~/codex"))
+	files := []string{l.Write("~/.claude/projects/p/a.jsonl", event), l.Write("~/.gemini/tmp/p/chats/b.json", event), l.Write("~/codex/sessions/2026/c.jsonl", event)}
+	l.Write("~/.claude/.credentials.json", event)
+	wantPaths(t, run(l, scan.Halt, "--transcripts"), files...)
+	wantPaths(t, run(l, scan.Halt, "--transcripts", "--agent", "gemini"), files[1])
+}
+
+func TestTranscriptsOfTheRealClients(t *testing.T) {
+	for _, client := range agent.ClientNames() {
+		t.Run(client, func(t *testing.T) {
+			l := labtest.New(t)
+			agenttest.Run(l, agenttest.Script{Client: client, Calls: agenttest.Shell("echo hello")})
+			if r := run(l, scan.Pass, "--transcripts"); r.Scanned == 0 {
+				t.Error("found no transcript")
+			}
+			l.Write("notes.txt", values.Replace("first\n"+catalogtest.Sample("npm")+"\npassword = \"‹pw›\"\n"+catalogtest.Sample("private-key")+"\n"))
+			agenttest.Run(l, agenttest.Script{Client: client, Calls: agenttest.Shell("cat notes.txt")})
+			found := slices.Compact(slices.Sorted(slices.Values(describe(run(l, scan.Halt, "--transcripts"), rule))))
+			want(t, client, found, []string{"npm", "password-assignment", "private-key"})
+		})
+	}
+}
