@@ -55,7 +55,7 @@ func (c *Config) writePrograms(s Session) error {
 	}
 	for _, entry := range own {
 		if name := entry.Name(); programs[name] == "" && strings.HasPrefix(name, "git-") {
-			if err := os.Symlink("forward", filepath.Join(dir, name)); err != nil {
+			if err := os.Link(filepath.Join(dir, "forward"), filepath.Join(dir, name)); err != nil { // cheaper than a symbolic link
 				return err
 			}
 		}

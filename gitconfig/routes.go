@@ -181,6 +181,13 @@ func (c *Config) rewrites(host string, repositories []string) settings {
 		}
 	}
 	base := "https://" + host + "/"
+	for _, alias := range c.ssh().Aliases() {
+		if isWord(alias, "-_.") && c.locate(alias+":").on(host) {
+			for _, from := range sshSpellings(alias, "git@"+alias) {
+				rewrite(from, base)
+			}
+		}
+	}
 	for _, repository := range repositories {
 		rewrite(base+repository, base+repository)
 	}
@@ -210,6 +217,10 @@ func spellings(host string) []string {
 		logins = append(logins, "git@ssh.github.com")
 		all = append(all, "ssh://git@ssh.github.com:443/", "https://www.github.com/")
 	}
+	return append(all, sshSpellings(logins...)...)
+}
+
+func sshSpellings(logins ...string) (all []string) {
 	for _, login := range logins {
 		all = append(all, login+":", login+":/", "ssh://"+login+"/", "ssh://"+login+":22/", "git+ssh://"+login+"/")
 	}
