@@ -69,10 +69,13 @@ func newEntry(root string, info Info) (*entry, error) {
 		info.Folder = base
 	}
 	e := &entry{Info: info, dir: base + ".new"}
-	if err := os.MkdirAll(e.dir, 0o700); err != nil {
+	if err := os.MkdirAll(root, 0o700); err != nil {
 		return nil, err
 	}
-	err := errors.Join(e.tryLock(), e.put(infoFile, storedInfo{entrySchema, info}))
+	if !isPrivate(root) {
+		return nil, fmt.Errorf("another user can change %s", root)
+	}
+	err := errors.Join(os.Mkdir(e.dir, 0o700), e.tryLock(), e.put(infoFile, storedInfo{entrySchema, info}))
 	if err == nil {
 		err = os.Rename(e.dir, base+sessiondir.LauncherSuffix)
 	}
@@ -82,6 +85,13 @@ func newEntry(root string, info Info) (*entry, error) {
 	}
 	e.dir = base + sessiondir.LauncherSuffix
 	return e, nil
+}
+
+// isPrivate guards against a runtime folder that is shared, such as /tmp:
+// whoever can change the folder of sessions chooses the programs that git runs.
+func isPrivate(dir string) bool {
+	var stat syscall.Stat_t
+	return syscall.Lstat(dir, &stat) == nil && int(stat.Uid) == os.Getuid() && stat.Mode&0o022 == 0
 }
 
 // openEntry reports false for what is not an entry that this version wrote.
@@ -181,8 +191,8 @@ func (e *entry) release(ctx context.Context, b *broker.Broker, h held) error {
 func (e *entry) forget(h held) error { return os.RemoveAll(filepath.Join(e.dir, h.file())) }
 
 // releaseAll returns how many tokens it ended, and the first failure.
-func (e *entry) releaseAll(ctx context.Context, b *broker.Broker) (int, error) {
-	tokens := e.tokens()
+func (e *entry) releaseAll(ctx context.Context, b *broker.Broker, more ...held) (int, error) {
+	tokens := append(e.tokens(), more...)
 	errs := make([]error, len(tokens))
 	var group sync.WaitGroup
 	for i, h := range tokens {
@@ -199,9 +209,9 @@ func (e *entry) releaseAll(ctx context.Context, b *broker.Broker) (int, error) {
 
 // end removes a session that has no launcher at work. The entry stays for as
 // long as it holds a token.
-func (e *entry) end(ctx context.Context, b *broker.Broker) (int, error) {
+func (e *entry) end(ctx context.Context, b *broker.Broker, more ...held) (int, error) {
 	removed := e.removeFolder()
-	n, err := e.releaseAll(ctx, b)
+	n, err := e.releaseAll(ctx, b, more...)
 	if err == nil {
 		err = os.RemoveAll(e.dir)
 	}

@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"path/filepath"
 	"slices"
@@ -9,12 +10,17 @@ import (
 	"strings"
 
 	"github.com/credcheck/credcheck/gitconfig"
+	"github.com/credcheck/credcheck/internal/brokerconfig"
 	"github.com/credcheck/credcheck/internal/environ"
 	"github.com/credcheck/credcheck/internal/ghapi"
 	"github.com/credcheck/credcheck/internal/guard"
+	"github.com/credcheck/credcheck/internal/server/api"
 	"github.com/credcheck/credcheck/internal/sessiondir"
 	"github.com/credcheck/credcheck/internal/userfile"
 )
+
+// minLead is the shortest text that an unrelated variable will not hold by chance.
+const minLead = 10
 
 var ghTokenVariables = []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
 
@@ -43,33 +49,37 @@ func (s *Session) environment() environ.Env {
 
 // leads returns text that marks a variable, whatever its name, as holding the
 // App's key, the identity shown to the server, or the way to either.
-func (s *Session) leads() (leads []string) {
-	c := s.opts.Settings
-	if c.Server != "" {
-		leads = append(leads, strings.TrimPrefix(c.Server, "unix://"))
-	}
-	for _, path := range s.brokerFiles() {
-		leads = append(leads, path)
-		data, _ := userfile.Read(path, userfile.MaxSettings)
-		if len(data) > 48 {
-			longest := slices.MaxFunc(bytes.Fields(append(data, " -"...)), func(a, b []byte) int { return len(a) - len(b) })
-			leads = append(leads, string(longest), base64.StdEncoding.EncodeToString(data[:len(data)/3*3]))
+func (s *Session) leads() []string {
+	files, leads := s.waysToMint()
+	leads = append(leads, strings.TrimSpace(s.opts.Env.Get("TOKENBROKER_IDENTITY_TOKEN")))
+	for _, path := range files {
+		if data, _ := userfile.Read(path, userfile.MaxSettings); len(bytes.TrimSpace(data)) > 0 {
+			longest := slices.MaxFunc(bytes.Fields(data), func(a, b []byte) int { return len(a) - len(b) })
+			leads = append(leads, path, string(longest), base64.StdEncoding.EncodeToString(data[:len(data)/3*3]))
 		}
 	}
-	return slices.DeleteFunc(leads, func(lead string) bool { return len(lead) < 8 })
+	return slices.DeleteFunc(leads, func(lead string) bool { return len(lead) < minLead })
 }
 
-// brokerFiles are those with which anyone can get a token, as absolute paths.
-func (s *Session) brokerFiles() (paths []string) {
-	for _, path := range []string{s.opts.Settings.KeyFile, s.opts.Settings.IdentityFile} {
-		if path = s.opts.Env.Expand(path); path != "" && !filepath.IsAbs(path) {
-			path = filepath.Join(s.opts.Dir, path)
+// waysToMint returns the files, and the servers' URLs or sockets, through which
+// the user can get a token. A setting that a flag overrules still works.
+func (s *Session) waysToMint() (files, servers []string) {
+	env := s.opts.Env
+	fromFile, _ := brokerconfig.ReadFile(env)
+	fromEnv, _ := brokerconfig.Load(env, brokerconfig.Config{})
+	for _, c := range []brokerconfig.Config{s.opts.Settings, fromEnv, fromFile} {
+		if address, err := api.ParseAddress(c.Server); err == nil {
+			servers = append(servers, cmp.Or(address.Socket, address.String()))
 		}
-		if path != "" {
-			paths = append(paths, path)
+		for _, path := range []string{c.KeyFile, env.Expand(c.IdentityFile)} {
+			if filepath.IsAbs(path) {
+				files = append(files, path)
+			} else if path != "" {
+				files = append(files, filepath.Join(s.opts.Dir, path))
+			}
 		}
 	}
-	return paths
+	return files, servers
 }
 
 // pointAt makes git and gh use the session's folder, which they find at dir.

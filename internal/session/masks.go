@@ -33,13 +33,24 @@ func (s *Session) masks() (args []string, err error) {
 	for _, dir := range folders {
 		args = append(args, "--tmpfs", dir)
 	}
-	for _, path := range resolve(s.hiddenFiles(), func(mode fs.FileMode) bool { return mode.IsRegular() || mode&fs.ModeSocket != 0 }) {
+	for _, path := range resolve(s.hiddenFiles(), func(mode fs.FileMode) bool { return mode.IsRegular() || isSocket(mode) }) {
 		if !within(path, folders) {
 			args = append(args, "--ro-bind", empty, path)
 		}
 	}
 	own, err := filepath.EvalSymlinks(s.entry.Folder)
-	return append(args, "--bind", own, own), err
+	return slices.Concat(args, []string{"--bind", own, s.entry.Folder}, pathLinks(s.env, folders)), err
+}
+
+// pathLinks puts back the entries of PATH that lead out of a hidden folder.
+// Version managers such as fnm keep theirs in the runtime folder.
+func pathLinks(env environ.Env, hidden []string) (args []string) {
+	for _, dir := range slices.Compact(slices.Sorted(slices.Values(filepath.SplitList(env.Get("PATH"))))) {
+		if target, err := filepath.EvalSymlinks(dir); err == nil && within(dir, hidden) && !within(target, hidden) {
+			args = append(args, "--symlink", target, filepath.Clean(dir))
+		}
+	}
+	return args
 }
 
 // hiddenFolders has no folder that is within another. The runtime folder holds
@@ -55,6 +66,13 @@ func (s *Session) hiddenFolders() ([]string, error) {
 	for _, e := range entries(env) {
 		all = append(all, e.Folder)
 	}
+	// A server that restarts makes a new socket, which a mask on the old one would miss.
+	_, servers := s.waysToMint()
+	for _, socket := range resolve(servers, isSocket) {
+		if files, err := os.ReadDir(filepath.Dir(socket)); err == nil && !slices.ContainsFunc(files, func(f fs.DirEntry) bool { return !isSocket(f.Type()) }) {
+			all = append(all, filepath.Dir(socket))
+		}
+	}
 	all = resolve(all, fs.FileMode.IsDir)
 	folders := slices.DeleteFunc(slices.Clone(all), func(dir string) bool { return within(filepath.Dir(dir), all) })
 	for _, needed := range resolve([]string{s.opts.Dir, env.Home()}, fs.FileMode.IsDir) {
@@ -67,11 +85,9 @@ func (s *Session) hiddenFolders() ([]string, error) {
 
 func (s *Session) hiddenFiles() []string {
 	env := s.opts.Env
-	paths := slices.Concat(catalog.HiddenPaths(env, s.opts.Agent), s.brokerFiles(), s.opts.Git.SecretFiles(), sshFiles(env), sockets(env))
-	if socket, ok := strings.CutPrefix(s.opts.Settings.Server, "unix://"); ok {
-		paths = append(paths, socket)
-	}
-	return paths
+	files, servers := s.waysToMint()
+	return slices.Concat(catalog.HiddenPaths(env, s.opts.Agent), s.opts.Git.SecretFiles(), sshFiles(env), sockets(env),
+		files, servers, []string{brokerconfig.Path(env)})
 }
 
 // sshFiles are the keys and sockets that ssh's config names.
@@ -109,8 +125,10 @@ func sockets(env environ.Env) []string {
 			}
 		}
 	}
-	return resolve(paths, func(mode fs.FileMode) bool { return mode&fs.ModeSocket != 0 })
+	return resolve(paths, isSocket)
 }
+
+func isSocket(mode fs.FileMode) bool { return mode&fs.ModeSocket != 0 }
 
 // resolve follows the links in absolute paths, and keeps what is of the wanted
 // kind. What cannot be reached from here cannot be from inside either.

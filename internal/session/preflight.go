@@ -17,7 +17,7 @@ import (
 // GitHub other than the session's own, or whose guard is disarmed.
 func (s *Session) preflight(ctx context.Context) error {
 	found := s.discover(ctx)
-	if names := variablesIn(found); len(names) > 0 {
+	if names := s.variablesIn(found); len(names) > 0 {
 		s.env = s.env.Without(names...)
 		found = s.discover(ctx) // a config file may have referred to one of them
 	}
@@ -44,16 +44,21 @@ func opensGitHub(c discover.Credential) bool {
 	return c.GitHub || c.Kind == discover.KindControlSocket || c.Kind == discover.KindSSHKey && (c.Key.Loaded || !c.Key.Encrypted)
 }
 
-// variablesIn names the variables that hold a way into GitHub.
-func variablesIn(found discover.Result) (names []string) {
+// variablesIn names the variables that hold a way into GitHub which the user
+// has not allowed.
+func (s *Session) variablesIn(found discover.Result) (names []string) {
 	for _, c := range found.Credentials {
 		for _, source := range c.Sources {
-			if source.Kind == "env" && opensGitHub(c) {
+			if source.Kind == "env" && opensGitHub(c) && !s.allows(c.ID) {
 				names = append(names, strings.TrimPrefix(source.Where, "$"))
 			}
 		}
 	}
 	return names
+}
+
+func (s *Session) allows(id string) bool {
+	return slices.ContainsFunc(s.opts.Origin.AllowInherited, func(allowed string) bool { return strings.EqualFold(allowed, id) })
 }
 
 // An obstacle is something inherited that a session cannot shut out.
@@ -81,7 +86,7 @@ func obstacles(found discover.Result) (all []obstacle) {
 func (s *Session) refusal(all []obstacle) error {
 	var places, fixes, allow []string
 	for _, o := range all {
-		if slices.Contains(s.opts.Origin.AllowInherited, o.id) {
+		if s.allows(o.id) {
 			continue
 		}
 		if o.id != "" {

@@ -61,6 +61,9 @@ type Revocation struct {
 func entries(env environ.Env) []*entry {
 	var all []*entry
 	for _, root := range sessiondir.Roots(env) {
+		if !isPrivate(root) {
+			continue
+		}
 		files, _ := os.ReadDir(root)
 		for _, file := range files {
 			if !strings.HasSuffix(file.Name(), sessiondir.LauncherSuffix) {

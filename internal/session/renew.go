@@ -132,6 +132,9 @@ func (s *Session) mint(ctx context.Context, sl *slot, origin broker.Origin) erro
 
 func newToken(minted broker.Token, origin broker.Origin, now time.Time) *token {
 	ends := minted.ExpiresAt.Add(-minted.Skew)
+	if minted.Skew != 0 {
+		ends = ends.Add(-time.Second) // it was read from a header that gives whole seconds
+	}
 	grant := sessiondir.Grant{
 		Fingerprint: minted.Fingerprint(), Host: minted.Repository.Host, Repository: minted.Repository.String(),
 		Permissions: map[string]string{}, IssuedAt: now.Add(minted.Skew).UTC().Truncate(time.Second), ExpiresAt: minted.ExpiresAt,

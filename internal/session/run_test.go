@@ -49,7 +49,8 @@ func TestEnvironmentHoldsNoCredentialAndNoWayToOne(t *testing.T) {
 		"GH_TOKEN=" + w.human, "GITHUB_TOKEN=opaque", "GH_ENTERPRISE_TOKEN=opaque", "GITHUB_ENTERPRISE_TOKEN=opaque",
 		"HOMEBREW_GITHUB_API_TOKEN=" + w.human, "ANYTHING=" + githubtest.NewValue(githubtest.FineGrained),
 		"GOPROXY=https://dev:" + w.human + "@proxy.example.com", "SSH_AGENT_PID=1", "VSCODE_GIT_IPC_HANDLE=/x",
-		"TOKENBROKER_IDENTITY_FILE=" + identity, "TOKENBROKER_IDENTITY_TOKEN=opaque", "TOKENBROKER_FUTURE=1",
+		"TOKENBROKER_IDENTITY_FILE=" + identity, "TOKENBROKER_IDENTITY_TOKEN=a-jobs-identity", "ID_TOKEN=a-jobs-identity",
+		"TOKENBROKER_FUTURE=1",
 		"ACTIONS_ID_TOKEN_REQUEST_URL=https://ci.example.com", "ACTIONS_ID_TOKEN_REQUEST_TOKEN=opaque", "CI_JOB_JWT_V2=opaque",
 		"MY_KEY_PATH=" + w.app.KeyFile, "MY_KEY=" + string(w.app.PEM()), "MY_KEY_64=" + base64.StdEncoding.EncodeToString(w.app.PEM()),
 		"MY_IDENTITY=" + w.Read(identity),
@@ -147,6 +148,17 @@ func TestExitStatus(t *testing.T) {
 			t.Errorf("%q: exit %d, want %d\n%s", c.args, r.Code, c.want, r.All())
 		}
 		w.leftNothing()
+	}
+}
+
+func TestARuntimeFolderThatIsUnusableOrSharedIsPassedOver(t *testing.T) {
+	w := newWorld(t)
+	w.OK("mkdir", "-m", "777", w.Root+"/tmp/tokenbroker")
+	for _, dir := range []string{w.Write("file", ""), w.Root + "/tmp"} {
+		w.Set("XDG_RUNTIME_DIR=" + dir)
+		if folder := w.ok("git fetch -q && echo $TOKENBROKER_SESSION"); !strings.HasPrefix(folder, w.Env.StateHome()) {
+			t.Errorf("the session was in %s", folder)
+		}
 	}
 }
 

@@ -86,7 +86,12 @@ func (s *Session) register() (err error) {
 	if len(o.Requests) > 0 {
 		info.Repository = o.Requests[0].Repository.String()
 	}
-	if s.entry, err = newEntry(sessiondir.Roots(o.Env)[0], info); err != nil {
+	for _, root := range sessiondir.Roots(o.Env) { // after su, the runtime folder is another user's
+		if s.entry, err = newEntry(root, info); err == nil {
+			break
+		}
+	}
+	if err != nil {
 		return hint.Wrap(fmt.Errorf("cannot make the session's folder: %w", err), "point XDG_RUNTIME_DIR at a folder of your own that has space")
 	}
 	o.Origin.Session = s.entry.ID
@@ -133,8 +138,22 @@ func (s *Session) Close() {
 	if s.folder != nil {
 		_ = s.folder.Close()
 	}
-	if _, err := s.entry.end(context.Background(), s.opts.Broker); err != nil {
+	if _, err := s.entry.end(context.Background(), s.opts.Broker, s.unstored()...); err != nil {
 		s.opts.Warn(err)
 	}
 	s.entry.unlock()
+}
+
+// unstored returns the tokens that only this process still has, because the
+// runtime folder was wiped.
+func (s *Session) unstored() (tokens []held) {
+	if s.entry.has(infoFile) {
+		return nil
+	}
+	for _, slot := range s.slots {
+		for _, t := range slot.tokens {
+			tokens = append(tokens, t.held)
+		}
+	}
+	return tokens
 }

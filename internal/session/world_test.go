@@ -196,3 +196,11 @@ func (sh *shell) end() int {
 	_ = sh.cmd.Wait()
 	return sh.cmd.ProcessState.ExitCode()
 }
+
+// goProgram is the go command that runs the tests, which puts its folder first on PATH.
+func goProgram(t testing.TB) string {
+	t.Helper()
+	path, err := exec.LookPath("go")
+	labtest.Must(t, err)
+	return path
+}

@@ -1,0 +1,73 @@
+package session_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/credcheck/credcheck/internal/githubtest"
+	"github.com/credcheck/credcheck/internal/labtest"
+)
+
+type launch struct {
+	took  time.Duration // until the child spoke
+	trips int           // by then
+	cpu   time.Duration // of the launcher and all that it ran, from start to end
+}
+
+func (w *world) launchOnce(flags ...string) launch {
+	w.gh.ClearLog()
+	cmd := w.Command("tokenbroker", runArgs("echo; read -r _ || :", append(flags, "--agent", "claude"))...)
+	stdin, err := cmd.StdinPipe()
+	labtest.Must(w.T, err)
+	stdout, err := cmd.StdoutPipe()
+	labtest.Must(w.T, err)
+	began := time.Now()
+	labtest.Must(w.T, cmd.Start())
+	_, err = stdout.Read(make([]byte, 1))
+	took, trips := time.Since(began), w.gh.RoundTrips()
+	labtest.Must(w.T, err)
+	labtest.Must(w.T, stdin.Close())
+	labtest.Must(w.T, cmd.Wait())
+	return launch{took, trips, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+}
+
+func TestRoundTripsOfALaunch(t *testing.T) {
+	w := newWorld(t)
+	for _, want := range []int{3, 2} { // cold, then with the installation known
+		if trips := w.launchOnce().trips; trips != want {
+			t.Errorf("%d round trips, want %d", trips, want)
+		}
+	}
+}
+
+// BenchmarkLaunch times an ordinary laptop from the start of tokenbroker to its
+// child's first output. own-ms is that time less the fake's delays, so it still
+// counts the TLS handshake and the fake's own work.
+func BenchmarkLaunch(b *testing.B) {
+	const delay = 100 * time.Millisecond
+	for _, c := range []struct{ name, flags string }{
+		{"cold", ""}, {"warm", ""}, {"warm-read", "--read acme/api"}, {"warm-isolate", "--isolate"}, {"no-token", "--no-token"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			w := newWorld(b)
+			w.ordinary()
+			w.launchOnce()
+			w.gh.Set(githubtest.Knobs{Delay: delay})
+			var own, cpu time.Duration
+			var most int
+			for b.Loop() {
+				if c.name == "cold" {
+					labtest.Must(b, os.RemoveAll(w.Env.CacheHome()))
+				}
+				l := w.launchOnce(strings.Fields(c.flags)...)
+				own, cpu, most = own+l.took-time.Duration(l.trips)*delay, cpu+l.cpu, max(most, l.trips)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(most), "round-trips")
+			b.ReportMetric(own.Seconds()*1000/float64(b.N), "own-ms")
+			b.ReportMetric(cpu.Seconds()*1000/float64(b.N), "cpu-ms")
+		})
+	}
+}
