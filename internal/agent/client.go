@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/credcheck/credcheck/internal/environ"
 )
@@ -74,11 +75,10 @@ func (c *Client) GuardFiles(env environ.Env) []string {
 func (c *Client) ProjectFiles(env environ.Env, dir string) []string {
 	var files []string
 	for _, folder := range projectFolders(dir) {
-		if folder != env.Home() {
-			files = append(files, within(folder, c.projectFiles)...)
-		}
+		files = append(files, within(folder, c.projectFiles)...)
 	}
-	return files
+	users := c.GuardFiles(env) // which the home, taken as a project, would repeat
+	return slices.DeleteFunc(files, func(file string) bool { return slices.Contains(users, file) })
 }
 
 // projectFolders lists the folders from the top of dir's checkout down to dir.

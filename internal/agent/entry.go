@@ -34,8 +34,8 @@ func findHooks(f *settings.File, e Entry) (found []foundHook) {
 
 func ourCommand(command string) bool { return strings.Contains(command, hookSign) }
 
-func (e Entry) below(i int, keys ...string) []string {
-	return slices.Clip(slices.Concat(e.Path, []string{strconv.Itoa(i)}, keys))
+func (e Entry) below(i int) []string {
+	return slices.Clip(slices.Concat(e.Path, []string{strconv.Itoa(i)}))
 }
 
 func (e Entry) indexIn(f *settings.File) int {

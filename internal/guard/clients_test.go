@@ -116,7 +116,27 @@ func TestDisarmedGuardStopsTheClient(t *testing.T) {
 	}
 }
 
+// Gemini CLI has no such setting, which is why the hook keeps a deadline of its own.
+func TestHookThatHangsDenies(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits out the clients' timeout")
+	}
+	for _, client := range []string{"claude", "codex"} {
+		t.Run(client, func(t *testing.T) {
+			t.Parallel()
+			l := newLaptop(t)
+			l.arm(client, "--program", l.Write(l.Root+"/own/credcheck", `#!/bin/sh
+event=$(cat)
+case $event in *"cat .env"*) exec sleep 600 ;; esac
+printf %s "$event" | credcheck "$@"`))
+			out := l.play(agenttest.Script{Client: client}, sh("echo ordinary", "ordinary"), sh("cat .env", "hook"))
+			labtest.Lacks(t, out.Seen, l.password)
+		})
+	}
+}
+
 func TestProgramThatVanishesMidSessionDenies(t *testing.T) {
+	labtest.Need(t, "make")
 	eachClient(t, func(_ *testing.T, l laptop, client string) {
 		l.arm(client, "--program", l.copyProgram("home/project/own"))
 		l.Write("Makefile", "clean:\n\t@rm -r own\n")

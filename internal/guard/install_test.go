@@ -36,7 +36,7 @@ func TestInstallTwiceThenUninstallLeavesNoTrace(t *testing.T) {
 			}
 			before := l.snapshot()
 			l.install("any")
-			l.OK("credcheck", "guard", "selftest")
+			labtest.Contains(t, l.Run("credcheck", "guard", "selftest").Stdout, "Claude Code  armed", "Gemini CLI   armed")
 			installed := l.snapshot()
 			for file := range files {
 				labtest.Contains(t, l.Read("~/dotfiles/"+strings.ReplaceAll(file, "/", "_")), "credcheck")

@@ -89,16 +89,13 @@ func (j Judge) abs(path string) string {
 	return filepath.Join(j.flow.Dir, path)
 }
 
-// maxMentions bounds the work on a prompt that is a pasted log.
-const maxMentions = 1000
-
 // mentions judges the files that a prompt pulls in with @PATH, which the clients
 // read without a tool call.
 func (j Judge) mentions(prompt string) *shellflow.Denial {
 	seen := map[string]bool{}
 	for word := range strings.FieldsSeq(prompt) {
 		path, ok := strings.CutPrefix(word, "@")
-		if !ok || seen[path] || len(seen) == maxMentions {
+		if !ok || seen[path] {
 			continue
 		}
 		seen[path] = true

@@ -55,6 +55,10 @@ var disarmings = []disarming{
 	{"claude", "user's switch", replace(claudeSettings, `"permissions"`, `"disableAllHooks": true, "permissions"`), "disableAllHooks", true},
 	{"claude", "project's switch", write(".claude/settings.json", hooksOff), "disableAllHooks", true},
 	{"claude", "local switch", write(".claude/settings.local.json", "\ufeff"+hooksOff), "settings.local.json", true},
+	{"claude", "local switch in the home", func(l laptop) {
+		l.Write("~/.git", "")
+		l.Write("~/.claude/settings.local.json", hooksOff)
+	}, "settings.local.json", true},
 	{"claude", "project's mode", write(".claude/settings.json", `{"env":{"CLAUDE_CODE_SIMPLE":"1"}}`), "CLAUDE_CODE_SIMPLE", true},
 	{"claude", "project's policy", write(".claude/settings.json", `{"env":{"XDG_CONFIG_HOME":"/x"}}`), "XDG_CONFIG_HOME", true},
 	{"claude", "safe mode", set("CLAUDE_CODE_SAFE_MODE=1"), "CLAUDE_CODE_SAFE_MODE", true},
