@@ -83,7 +83,7 @@ func nameMayBeSecret(name string, words []string) bool {
 	switch {
 	case name == "key", name == "Key", name == "pass", name == "PASS", strings.EqualFold(name, "pwd"):
 		return false
-	case name == "GOOGLE_APPLICATION_CREDENTIALS": // a path
+	case name == "GOOGLE_APPLICATION_CREDENTIALS", strings.EqualFold(name, "SSH_AUTH"): // a path, and the start of one's name
 		return false
 	case len(words) > 1 && listed(" HAS IS USE ENABLE DISABLE SKIP REQUIRE ALLOW NO NUM MAX MIN TOTAL TESTS ", words[0]):
 		return false

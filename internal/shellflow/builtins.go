@@ -29,6 +29,8 @@ func (sh *shell) runBuiltin(name string, args []string) bool {
 		sh.read(name, args)
 	case "cd", "pushd":
 		sh.dir = sh.abs(cmp.Or(at(parseOptions(args, "").operands, 0), sh.home()))
+	case "date", "seq", "hostname", "whoami", "id", "uname", "nproc":
+		sh.print(harmless)
 	case "pwd":
 		sh.print(sh.dir)
 	case "set":

@@ -82,6 +82,28 @@ func (sh *shell) runProgram(argv []string) {
 		sh.runFileTool(name, args), sh.runInterpreter(name, args), sh.runClient(name, args):
 	default:
 		sh.runListed(name, args)
+		sh.runEmbedded(name, args)
+	}
+}
+
+// runEmbedded allows for a wrapper that is not listed, as in k3s kubectl or
+// go run PACKAGE: a known tool's name, followed by one of its printing forms.
+func (sh *shell) runEmbedded(name string, args []string) {
+	if among(name, "man tldr info help whatis apropos git gh") || among(at(args, 0), "install add remove uninstall info search help") {
+		return
+	}
+	const nearest = 6
+	for i, arg := range args[:min(nearest, len(args))] {
+		program, rest := packageProgram(arg), args[i+1:]
+		if at(rest, 0) == "--" {
+			rest = rest[1:]
+		}
+		sh.spend(16 * len(rest))
+		if arg == "cat" {
+			sh.child().runProgram(args[i:])
+		} else if p, ok := catalog.PrintsSecret(append([]string{program}, rest...)); ok && !p.Guessed && p.Form != program {
+			sh.runListed(program, rest)
+		}
 	}
 }
 

@@ -46,6 +46,12 @@ func (sh *shell) runClient(name string, args []string) bool {
 		return sh.readBucket(parseOptions(args, "--profile --region --project").operands)
 	case "kubectl", "oc", "k":
 		return sh.kubectl(args)
+	case "helm":
+		o := parseOptions(args, "-f --values")
+		if at(o.operands, 0) != "template" && !o.has("--dry-run --debug") {
+			return false
+		}
+		sh.print(sh.blurred(strings.Join(args, " ") + sh.readFiles(o.values("-f --values"))))
 	case "terraform", "tofu":
 		if !slices.Contains(args, "console") || !strings.Contains(sh.input(), "nonsensitive(") {
 			return false
@@ -53,6 +59,7 @@ func (sh *shell) runClient(name string, args []string) bool {
 		sh.print(sh.mark(&taint{origin: Denial{SecretCommand, "nonsensitive() shows a sensitive value", "leave nonsensitive() out"}}))
 	case "make", "gmake":
 		o := parseOptions(args, "-C -f -j")
+		sh.print(sh.variablesIn(strings.ReplaceAll(o.value("--eval"), "$(", "${")))
 		if o.has("-p --print-data-base") {
 			sh.print(sh.environment())
 		} else if o.has("-n --dry-run --just-print") {

@@ -66,12 +66,14 @@ func (sh *shell) copyFromContainer(operands []string) bool {
 
 // kubectl follows what its subcommands pass on. The catalogue has those that print.
 func (sh *shell) kubectl(args []string) bool {
-	o := parseOptions(args, kubeValued+" -o --output")
+	o := parseOptions(args, kubeValued+" -o --output --from-file --from-env-file --from-literal")
 	switch verb := at(o.operands, 0); {
 	case verb == "cp":
 		return sh.copyFromContainer(o.operands[1:])
 	case verb == "neat", among(verb, "apply create replace") && among(o.value("-o --output"), "json yaml") && tainted(sh.input()):
 		sh.print(sh.input())
+	case verb == "create" && at(o.operands, 1) != "secret" && among(o.value("-o --output"), "json yaml"):
+		sh.print(sh.blurred(sh.readFiles(o.values("--from-file --from-env-file")) + strings.Join(args, " ")))
 	case verb == "get" && among(at(o.operands, 1), "secret secrets") && o.value("-o --output") == "name":
 		sh.print("secret/" + unknown)
 	default:

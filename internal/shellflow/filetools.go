@@ -1,7 +1,6 @@
 package shellflow
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -110,8 +109,10 @@ func (sh *shell) archive(name string, args []string) {
 	switch {
 	case name == "tar" && o.has("-O --to-stdout"), name == "unzip" && o.has("-p -c"):
 		sh.print(sh.input() + sh.readFiles(o.operands))
-	case name == "tar" && o.has("-c --create") && cmp.Or(o.value("-f --file"), "-") == "-", name == "zip" && at(o.operands, 0) == "-":
-		sh.print(sh.blurred(sh.readTrees(o.operands)))
+	case name == "tar" && o.has("-c --create"):
+		sh.printTo(o.value("-f --file"), sh.blurred(sh.readTrees(o.operands)))
+	case name == "zip":
+		sh.printTo(at(o.operands, 0), sh.blurred(sh.readTrees(after(o.operands, 1))))
 	case name == "unzip" || o.has("-x --extract"):
 		sh.change(o.value("-C -d"))
 	default:

@@ -123,7 +123,10 @@ func (sh *shell) selectLines(s search, text string) string {
 // context returns the secrets that may be on the lines around a match.
 func (sh *shell) context(re *matcher, text string, found bool) string {
 	return sh.mapTaints(text, func(t *taint) string {
-		heading := slices.ContainsFunc(t.within, func(name string) bool { return sh.matches(re, strings.TrimSuffix(name, "*")+":") })
+		heading := slices.ContainsFunc(t.within, func(name string) bool {
+			name = strings.TrimRight(name, "*+")
+			return sh.matches(re, name+":") || sh.matches(re, `"`+name+`": [`)
+		})
 		onDisk := slices.ContainsFunc(t.actual, func(line actualLine) bool { return sh.matches(re, line.text) })
 		if found || heading || t.within == nil && (t.open || onDisk) {
 			return sh.mark(t)

@@ -77,7 +77,7 @@ func (sh *shell) runModule(module string, args []string) {
 	case "json.tool", "base64":
 		sh.print(sh.inputs(parseOptions(args, "--indent").operands))
 	default:
-		sh.runListed(strings.TrimSuffix(module, "cli"), args)
+		sh.runListed(packageProgram(module), args)
 	}
 }
 

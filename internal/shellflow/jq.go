@@ -141,7 +141,7 @@ func (q query) pick(value string, path []string) string {
 		return value
 	case q.listed && among(last, "key Key secretKey") && !slices.Contains(path, "data"):
 		return harmless
-	case !tainted(value) && strings.Contains(value, unknown) && plainlySecret(last):
+	case !tainted(value) && strings.Contains(value, unknown) && plainlySecret(last) && !slices.Contains(path, "properties"):
 		return q.sh.mark(&taint{origin: Denial{SecretCommand, "the field " + last + " is a secret", "jq 'has(\"" + last + "\")', or keep it in a variable"}})
 	}
 	return q.sh.field(value, path...)
@@ -149,7 +149,7 @@ func (q query) pick(value string, path []string) string {
 
 // plainlySecret is for a field of a document that is not known to hold secrets.
 func plainlySecret(name string) bool {
-	return catalog.SecretName(name) && matchesList("*password *_token *Token token *_secret *Secret *api_key *apiKey *private_key SecretAccessKey", name) && name != "Token"
+	return catalog.SecretName(name) && matchesList("*password *_token *Token token *_secret *lientSecret *api_key *apiKey *private_key SecretAccessKey", name) && name != "Token"
 }
 
 func (q query) object(fields tokens, input string) (out string) {

@@ -12,6 +12,7 @@ type script struct {
 	language
 	vars     map[string]string
 	argv     string
+	printer  string // another name for print
 	function string // the latest to be defined, which a return is taken to be from
 }
 
@@ -40,6 +41,8 @@ func (s *script) statement(ts tokens) string {
 		}
 		if i := ts.index("environ"); i >= 0 && ts.at(i+1).is("as") {
 			s.vars[ts.at(i+2).text] = s.sh.environment()
+		} else if i := ts.index(printers); i >= 0 && ts.at(i+1).is("as") {
+			s.printer = ts.at(i + 2).text
 		} else if slices.Contains(ts.words(), "env") && strings.HasSuffix(ts.at(len(ts)-1).text, "process") {
 			s.vars["env"] = s.sh.environment()
 		}
@@ -64,9 +67,8 @@ func (s *script) statement(ts tokens) string {
 		return s.statement(ts[1:])
 	case first.is("{") && !s.python:
 		if target, value, ok := ts.cut("="); ok && len(target) == 1 { // const {A, B} = object
-			object := s.expression(value)
 			for _, name := range first.inner.words() {
-				s.vars[name] = s.sh.field(object, name)
+				s.vars[name] = s.expression(append(slices.Clone(value), token{kind: operatorToken, text: "."}, token{kind: wordToken, text: name}))
 			}
 			return ""
 		}
@@ -155,7 +157,7 @@ func (s *script) assign(target tokens, value string, adds bool) {
 	case target.has(",") || target.at(0).kind == groupToken:
 		s.bind(target, value)
 	case len(target) > 1 && among(name, "os process ENV $ENV"):
-	case len(target) > 1 || adds:
+	case len(target) > 1 || adds || known(value) && tainted(s.vars[name]): // the last may be on another branch
 		s.vars[name] += value
 	default:
 		s.vars[name] = value

@@ -44,7 +44,7 @@ const (
 	likelySettings = ".databrickscfg .kaggle/kaggle.json .fly/config.yml doctl/config.yaml configstore/firebase-tools.json .wrangler/config/default.toml" +
 		" .dbt/profiles.yml .snowsql/config .snowflake/connections.toml stripe/config.toml hcloud/cli.toml scw/config.yaml com.vercel.cli/auth.json" +
 		" netlify/config.json .railway/config.json ngrok/ngrok.yml argocd/config .circleci/cli.yml .mc/config.json .talos/config .config/linode-cli"
-	samples = "*example* *sample* *template* *.enc *.enc.* *.sops.* *.vault *.gpg *.age"
+	samples = "*example* *sample* *template* *.enc *.enc.* *.sops.* *.vault *.gpg *.age *.ts *.js *.mjs *.py"
 
 	// What a wildcard is taken to match in a folder that cannot be listed.
 	usualFiles = "credentials id_ed25519 hosts.yml config config.json application_default_credentials.json token environ"
@@ -148,7 +148,7 @@ func likelySecret(path string) bool {
 		}
 	}
 	inStore := among(folder, "secrets .secrets") && (!strings.Contains(name, ".") || matchesList("*.txt *.y*ml *.json", name))
-	return (inStore || matchesList(likelyFiles, name)) && !matchesList(notLikely, name) && !among(folder, "templates bin scripts")
+	return (inStore || matchesList(likelyFiles, name)) && !matchesList(notLikely, name) && !among(folder, "templates bin scripts keyrings") && !below(path, "/etc/ssl/certs")
 }
 
 // kindInAnyHome knows /root/.aws/credentials and $SOMEWHERE/gh/hosts.yml by the

@@ -33,6 +33,7 @@ var wrappers = []wrapper{
 	{names: "strace ltrace", valued: "-e -o -p -s"},
 	{names: "flock script", valued: "-w -c --command", script: "-c --command", skip: 1},
 	{names: "watch", valued: "-n --interval", joins: true},
+	{names: "tmux", words: "new new-session new-window split-window run-shell", valued: "-s -n -c -t", joins: true},
 	{names: "nix-shell", valued: "--run --command", script: "--run --command", skip: 99},
 	{names: "npx bunx pnpx uvx", valued: "-p --package --from --with -c --call", script: "-c --call"},
 	{names: "npm pnpm yarn bun", words: "exec dlx x", valued: "-p --package --filter -C -w"},
@@ -50,6 +51,7 @@ var wrappers = []wrapper{
 	{names: "summon envconsul vaultenv", valued: "-p -f -e --yaml -config -secret -prefix", injects: true},
 
 	{names: "ssh", valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W", skip: 1, joins: true, remote: true},
+	{names: "ansible", valued: "-a --args -m -i", script: "-a --args", skip: 99, remote: true},
 	{names: "sshpass", valued: "-p -f"},
 	{names: "kubectl oc k", words: "exec rsh debug", valued: kubeValued, skip: 1, remote: true},
 	{names: "lxc incus multipass", words: "exec", skip: 1, remote: true},
@@ -113,6 +115,8 @@ func (sh *shell) runWrapped(w wrapper, name string, args []string) {
 		sh.loaded = &Denial{Reason: "`" + name + "` puts secrets in the environment"}
 	}
 	switch {
+	case name == "ansible" && o.has("-m") && !among(path.Ext("."+o.value("-m")), ".shell .command .raw"):
+		sh.runListed(name, args)
 	case o.has(w.script) && (len(argv) == 0 || !w.injects):
 		sh.runSource(o.value(w.script))
 	case name == "ssh" && len(argv) == 0, name == "su":
@@ -126,7 +130,7 @@ func (sh *shell) runWrapped(w wrapper, name string, args []string) {
 		sh.runListed(name, args)
 	case w.joins:
 		sh.runSource(strings.Join(argv, " "))
-	case among(name, "npx bunx pnpx uvx npm pnpm yarn bun") && len(argv) > 0:
+	case among(name, "npx bunx pnpx uvx pipx npm pnpm yarn bun") && len(argv) > 0:
 		sh.runProgram(append([]string{packageProgram(argv[0])}, argv[1:]...))
 	case name == "dotenv" && among(at(argv, 0), "run get list") || o.has("-p") && name == "dotenv":
 		sh.runDotenv(args, argv)
@@ -144,15 +148,18 @@ func (sh *shell) runDotenv(args, argv []string) {
 	}
 }
 
-// packageProgram guesses the program of an npm package such as @scope/cli@2.
+// packageProgram guesses the program of a package or image, such as @scope/cli@2.
 func packageProgram(spec string) string {
-	scope, name := path.Split(spec)
+	scope, name := path.Split(strings.ReplaceAll(spec, "#", "/"))
 	name, _, _ = strings.Cut(name, "@")
-	if scope = strings.Trim(scope, "@/"); name == "cli" {
-		name = scope
+	if name == "cli" && scope != "" {
+		name = strings.TrimSuffix(strings.Trim(scope, "@/"), "hq")
 	}
-	if name == "bitwarden" {
+	switch name {
+	case "bitwarden":
 		return "bw"
+	case "awscli":
+		return "aws"
 	}
 	return strings.TrimSuffix(strings.TrimSuffix(name, "-cli"), "-tools")
 }
@@ -161,7 +168,7 @@ func packageProgram(spec string) string {
 // Build tools use the same words to pass arguments to the project's own program.
 func (sh *shell) runAfterDashes(name string, args []string) bool {
 	i := slices.Index(args, "--")
-	if i < 0 || among(name, "cargo go npm pnpm yarn bun deno dotnet bazel swift zig stack cabal dart flutter nx turbo git grep rg") ||
+	if i < 0 || among(name, "cargo go npm pnpm yarn bun deno dotnet bazel swift zig stack cabal dart flutter nx turbo nix git grep rg") ||
 		!slices.ContainsFunc(args[:i], func(arg string) bool { return among(arg, "run exec x ssh") }) {
 		return false
 	}
