@@ -3,9 +3,6 @@ package discover
 import (
 	"bytes"
 	"fmt"
-	"maps"
-	"path/filepath"
-	"slices"
 
 	"github.com/credcheck/credcheck/internal/catalog"
 )
@@ -21,6 +18,7 @@ type file struct {
 
 	seen, inherited map[string]bool // by identity
 	count           int
+	unclear         bool // its reader could not tell what the program would take from it
 }
 
 // open returns nil if there is nothing to search.
@@ -28,7 +26,7 @@ func (s *search) open(path string, from Source) *file {
 	f := s.openUpTo(maxFile, path, from)
 	if f != nil && bytes.IndexByte(f.text, 0) >= 0 {
 		f.malformed(errNotText)
-		f.rest(from.Inherited)
+		f.rest()
 		return nil
 	}
 	return f
@@ -38,6 +36,9 @@ func (s *search) openUpTo(limit int64, path string, from Source) *file {
 	text := s.read(path, limit, from.Inherited)
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil
+	}
+	if bytes.IndexByte(text, '\n') < 0 {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	from.Where = s.Env.Tilde(path)
 	return &file{s: s, path: path, text: text, from: from, seen: map[string]bool{}, inherited: map[string]bool{}}
@@ -72,13 +73,13 @@ func (f *file) add(from Source, found ...sighting) {
 func (f *file) full() bool { return f.count > maxPerFile }
 
 // rest adds the tokens that the file's own reader did not: those in comments,
-// under strange keys, or past a syntax error.
-func (f *file) rest(inherited bool) {
+// under strange keys, or past a syntax error. Only the last may be in use.
+func (f *file) rest() {
 	lines := lineCounter{text: f.text}
 	for _, m := range catalog.Find(f.text) {
 		if one := matched(m, f.text, ""); !f.seen[one.identity()] {
 			from := f.at(lines.at(m.Start), "")
-			from.Inherited, from.Host = inherited, urlHostAround(f.text, m)
+			from.Inherited, from.Host = f.unclear && f.from.Inherited, urlHostAround(f.text, m)
 			f.add(from, one)
 		}
 	}
@@ -100,28 +101,6 @@ func urlHostAround(text []byte, m catalog.Match) string {
 
 // malformed takes an error that quotes nothing of the file.
 func (f *file) malformed(err error) {
+	f.unclear = true
 	f.s.miss(Unchecked{f.from.Where, f.from.Inherited, err.Error(), editFix(f.from.Where, 1, "Mend the file, then try again:")})
-}
-
-// absolute resolves a path that a program would take from the project's folder.
-func (s *search) absolute(path string) string { return under(s.Dir, s.Env.Expand(path)) }
-
-// under resolves a path that may be relative to dir.
-func under(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
-
-// distinct drops repeats and keeps the order.
-func distinct[T comparable](all []T) []T {
-	seen := map[T]bool{}
-	return slices.DeleteFunc(all, func(one T) bool {
-		repeat := seen[one]
-		seen[one] = true
-		return repeat
-	})
 }

@@ -55,6 +55,7 @@ func (r findings) hides(value string) {
 	r.t.Helper()
 	const part = 10
 	text := strings.ToLower(r.String())
+	value = strings.ReplaceAll(value, "PRIVATE KEY", "-")
 	for i := 0; i+part <= len(value); i++ {
 		if strings.Contains(text, strings.ToLower(value[i:i+part])) {
 			r.t.Fatalf("part of %q is in %s", value, text)

@@ -103,7 +103,8 @@ func (s *search) loadGHFile(path string, inUse bool) *ghFile {
 	}
 	if !filepath.IsAbs(s.Env.Get("GH_CONFIG_DIR")) && s.Env.Get("GH_CONFIG_DIR") != "" && inUse {
 		// A relative folder is the checkout's, which may not name a host to call.
-		f.rest(true)
+		f.unclear = true
+		f.rest()
 		return nil
 	}
 	return &ghFile{f, config.Hosts}
@@ -114,7 +115,7 @@ func (s *search) findGHLogins() {
 		for _, name := range slices.Sorted(maps.Keys(f.hosts)) {
 			f.addLogins(name)
 		}
-		f.rest(false)
+		f.rest()
 	}
 	s.findGHKeyring()
 }

@@ -49,14 +49,14 @@ func (s *search) ghSlots(host string) []ghSlot {
 				continue
 			}
 			h := f.hosts[name]
-			inFile := len(h.nodes())+len(h.Users[h.User].nodes()) > 0
+			fallsBack := f.from.Inherited && len(h.nodes()) == 0
 			if f.from.Inherited {
-				fallback.inherited = !inFile
+				fallback.inherited = fallsBack
 			}
 			for _, user := range distinct(append([]string{h.User}, slices.Sorted(maps.Keys(h.Users))...)) {
 				active := user == h.User
-				missing := active && !inFile || !active && len(h.Users[user].nodes()) == 0
-				slots = append(slots, ghSlot{user, f.from.Inherited && active && missing, missing, f.logout(name, user)})
+				missing := user != "" && len(h.Users[user].nodes()) == 0 && (!active || len(h.nodes()) == 0)
+				slots = append(slots, ghSlot{user, fallsBack && active, missing, f.logout(name, user)})
 			}
 		}
 	}

@@ -1,13 +1,8 @@
 package discover
 
 import (
-	"bytes"
-	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/credcheck/credcheck/internal/plain"
 )
 
 const maxGitFiles = 200 // that git passes over, and that are listed one by one
@@ -36,13 +31,14 @@ func (s *search) findInGit() {
 	}
 	for _, c := range s.git() {
 		g.readIncluded(c)
+		g.readPassedOver(filepath.Join(c.root, ".git", "config"), c.root, true) // git distrusts another user's checkout
 	}
 	for _, path := range s.usualGitFiles() {
 		g.readPassedOver(path, "/", false)
 	}
 	for _, f := range g.files {
 		if f != nil {
-			f.rest(false)
+			f.rest()
 		}
 	}
 	s.findInHelpers(g.helpers)
@@ -61,7 +57,7 @@ func (g *gitSearch) file(path string, inherited bool) *file {
 func (g *gitSearch) salvage(root string) {
 	for _, path := range append(g.globalGitFiles(), filepath.Join(root, ".git", "config")) {
 		if f := g.file(path, true); f != nil {
-			f.rest(true)
+			f.unclear = true
 		}
 	}
 }
@@ -138,96 +134,6 @@ func (g *gitSearch) read(c *gitConfig) {
 		}
 		g.addSetting(c, one, inUse)
 	}
-}
-
-// sentByGit is false for the settings that other tools keep in git's config.
-func sentByGit(one gitSetting) bool {
-	return slices.Contains([]string{"remote", "url", "submodule", "branch", "lfs", "http", "credential", "core"}, one.section)
-}
-
-func (g *gitSearch) addSetting(c *gitConfig, one gitSetting, inUse bool) {
-	inKey := inText("", one.subsection)
-	name, value := one.name, one.value
-	if header, rest, ok := strings.Cut(value, ":"); ok && one.is("http", "extraheader") {
-		name, value = header, strings.TrimSpace(rest)
-	}
-	for _, found := range union(inKey, inValue(name, value)) {
-		from := Source{Kind: "git-config", Where: "git's settings in the environment", Detail: one.key(), Inherited: inUse}
-		from.Remove = "unset GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS"
-		if one.section == "http" || one.section == "credential" {
-			from.Host = strings.TrimPrefix(parseURL(one.subsection).host, "*.")
-		}
-		found.forGitHub = found.forGitHub || found.source.Host == "" && from.Host == "" && isMeantForGitHub(one, found)
-		f := g.files[one.file]
-		if f == nil {
-			from.Where = cmp.Or(g.Env.Tilde(one.file), from.Where)
-			g.add(from, found)
-			continue
-		}
-		from.Where, from.Line = f.from.Where, f.lineOf(one.value, found.value.Reveal())
-		from.Remove = g.settingFix(c, one, from)
-		if len(inKey) > 0 { // no command can name the key without showing it
-			from.Line = f.lineOf(one.subsection)
-			from.Remove = editFix(from.Where, from.Line, "Delete this section, whose name holds the secret:")
-		}
-		if !f.inherited[found.identity()] || len(g.git()) == 1 || one.checkout {
-			f.add(from, found)
-		}
-	}
-}
-
-// isMeantForGitHub is true of a header that git sends to every host, and of the
-// token that hub and editors keep under [github].
-func isMeantForGitHub(one gitSetting, found sighting) bool {
-	return one.is("http", "extraheader") || (one.section == "github" || one.section == "hub") && isLegacyToken(found.value.Reveal())
-}
-
-// key is the setting's name, without any login in it.
-func (g gitSetting) key() string {
-	if g.subsection == "" {
-		return g.section + "." + g.name
-	}
-	return g.section + "." + withoutLogin(g.subsection) + "." + g.name
-}
-
-// withoutLogin also drops a URL's query.
-func withoutLogin(url string) string {
-	a := parseURL(url)
-	if a.scheme == "" {
-		return url
-	}
-	path, _, _ := strings.Cut(a.path, "?")
-	if path != "" || strings.HasSuffix(url, "/") {
-		path = "/" + path
-	}
-	return a.scheme + "://" + a.host + path
-}
-
-func (g *gitSearch) settingFix(c *gitConfig, one gitSetting, from Source) string {
-	config := "git config --file " + shellPath(from.Where) + " "
-	clean := withoutLogin(one.value)
-	switch isURL := parseURL(one.value).scheme != "" && !strings.ContainsAny(one.value, " \t"); {
-	case isURL && one.file == filepath.Join(c.root, ".git", "config") && one.section == "remote" && !strings.HasPrefix(one.subsection, "-") &&
-		(one.name == "url" || one.name == "pushurl"):
-		verb := map[string]string{"url": "set-url ", "pushurl": "set-url --push "}[one.name]
-		if c.root == checkoutRoot(g.Dir) {
-			return "git remote " + verb + plain.Shell(one.subsection) + " " + plain.Shell(clean)
-		}
-		return "git -C " + shellPath(g.Env.Tilde(c.root)) + " remote " + verb + plain.Shell(one.subsection) + " " + plain.Shell(clean)
-	case isURL:
-		return config + plain.Shell(one.key()) + " " + plain.Shell(clean)
-	}
-	return config + "--unset-all " + plain.Shell(one.key())
-}
-
-// lineOf returns the line of the first of texts that the file holds, or 0.
-func (f *file) lineOf(texts ...string) int {
-	for _, text := range texts {
-		if i := bytes.Index(f.text, []byte(text)); i >= 0 && text != "" {
-			return (&lineCounter{text: f.text}).at(i)
-		}
-	}
-	return 0
 }
 
 // findAskPass reports the program that git asks when no helper answers. An

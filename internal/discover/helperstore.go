@@ -74,7 +74,7 @@ func (f *file) readStore(users []*helper) {
 	if junk > 0 {
 		f.malformed(fmt.Errorf("line %d is not a URL with a login", junk))
 	}
-	f.rest(false)
+	f.rest()
 }
 
 // findInCaches asks each cache daemon that is running. Asking starts none.

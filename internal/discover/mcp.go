@@ -30,7 +30,7 @@ func (s *search) readMCP(path string, inUse bool) {
 	for _, project := range root.child("projects").children {
 		f.readServers(project, inUse && (s.agent.Name == agent.Any || s.isProject(project.key)))
 	}
-	f.rest(inUse && err != nil)
+	f.rest()
 }
 
 func (s *search) isProject(dir string) bool {

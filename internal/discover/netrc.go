@@ -55,7 +55,7 @@ func (f *file) readNetrc() {
 	if err != nil {
 		f.malformed(err)
 	}
-	f.rest(err != nil && f.from.Inherited)
+	f.rest()
 }
 
 // word is a word of a netrc file.

@@ -74,9 +74,7 @@ func (s *search) findNearby(read func(place *catalog.Place, paths []string, load
 	for _, root := range distinct(append([]string{checkoutRoot(cmp.Or(s.Dir, "/"))}, s.checkouts()...)) {
 		for _, place := range audited() {
 			if place.Names(".env") {
-				for _, dir := range s.packageFolders(root) {
-					read(place, place.ProjectPaths(dir), false)
-				}
+				read(place, s.packageFiles(root, place.Names), false)
 			}
 		}
 	}
@@ -97,7 +95,7 @@ func (s *search) readPlace(place *catalog.Place, path string, inUse bool) {
 		s.readAppKey(path)
 	case catalog.Opaque:
 		if f := s.openUpTo(maxFile, path, Source{Kind: "file"}); f != nil {
-			f.rest(false)
+			f.rest()
 		}
 	default:
 		if f := s.open(path, Source{Kind: "file"}); f != nil {
@@ -128,7 +126,7 @@ func (s *search) readDotEnv(path string, inUse bool) {
 	if len(malformed) > 0 && !isScript {
 		f.malformed(fmt.Errorf("line %d is not NAME=VALUE", malformed[0]))
 	}
-	f.rest(inUse && len(malformed) > 0)
+	f.rest()
 }
 
 // namedAppKeys are the key files that tokenbroker's config or a variable names.

@@ -109,16 +109,23 @@ func (s *search) projectFolders() []string {
 	return folders
 }
 
-// packageFolders are the folders near a checkout's root, where a repository of
-// several packages keeps a .env for each. A home that is a checkout is not walked.
-func (s *search) packageFolders(root string) (folders []string) {
-	if root != "" && !within(s.Env.Home(), root) {
-		walk(root, maxPackageDepth, maxPackages, func(dir string) bool {
-			folders = append(folders, dir)
-			return true
-		}, func(string, error) {})
+// packageFiles are the files with a wanted name near a checkout's root, where a
+// repository of several packages keeps a .env for each. A home that is a checkout
+// is not walked.
+func (s *search) packageFiles(root string, wanted func(name string) bool) (paths []string) {
+	if root == "" || within(s.Env.Home(), root) {
+		return nil
 	}
-	return folders
+	walk(root, maxPackageDepth, maxPackages, func(dir string) bool {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if name := entry.Name(); strings.Contains(name, "env") && wanted(name) {
+				paths = append(paths, filepath.Join(dir, name))
+			}
+		}
+		return true
+	}, func(string, error) {})
+	return paths
 }
 
 func within(path, dir string) bool {

@@ -2,6 +2,7 @@ package discover
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"github.com/credcheck/credcheck/internal/catalog"
@@ -26,7 +27,7 @@ func (f *file) readSettings(syntax catalog.Syntax) {
 		}
 		for _, one := range f.s.inSetting(n) {
 			from := f.atNode(n)
-			from.Host = cmp.Or(hostAbove(n), hostBeside(n))
+			from.Host = cmp.Or(hostAbove(n, syntax != catalog.Settings), hostBeside(n))
 			if registry := n.parent; n.key == "auth" && registry.parent != nil && registry.parent.key == "auths" && strings.Contains(f.path, "docker") {
 				from.Remove = "docker logout " + plain.Shell(withoutLogin(registry.key))
 			}
@@ -34,7 +35,7 @@ func (f *file) readSettings(syntax catalog.Syntax) {
 		}
 	})
 	f.missRegistryHelper(root)
-	f.rest(false)
+	f.rest()
 }
 
 func (f *file) atNode(n *node) Source {
@@ -102,19 +103,25 @@ func (n *node) beside(name string) string {
 }
 
 // hostAbove finds a host in the keys that lead to a setting: npm's //HOST/:NAME,
-// or a group that is named for its registry.
-func hostAbove(n *node) string {
+// or, where groups are so named, a group's key.
+func hostAbove(n *node, inGroups bool) string {
 	for above := n; above != nil; above = above.parent {
 		_, url, isURL := strings.Cut(above.key, "//")
 		host := parseURL(cmp.Or(url, above.key)).host
 		if name, port, _ := strings.Cut(host, ":"); strings.Trim(port, "0123456789") != "" { // Copilot's HOST:CLIENT
 			host = name
 		}
-		if isURL || above != n && strings.Contains(host, ".") {
+		if isURL || inGroups && above != n && looksLikeHost(host) {
 			return host
 		}
 	}
 	return ""
+}
+
+func looksLikeHost(text string) bool {
+	name, _, _ := strings.Cut(strings.ToLower(text), ":")
+	ending := path.Ext(name)
+	return len(ending) > 2 && strings.Trim(ending[1:], "abcdefghijklmnopqrstuvwxyz") == ""
 }
 
 // hostBeside finds the address that stands in a setting's group.

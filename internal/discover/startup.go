@@ -27,7 +27,7 @@ func (s *search) findInStartup() {
 	}
 	for _, f := range sh.files {
 		if f != nil {
-			f.rest(false)
+			f.rest()
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -16,10 +17,13 @@ import (
 )
 
 const (
-	// hujson recurses without a limit, so what it is given must be small.
-	maxCommentedJSON = 256 << 10
-	maxXMLDepth      = 1000
+	// The parsers of TOML and of JSON with comments recurse without a limit, so
+	// what they are given must be small.
+	maxRecursive = 256 << 10
+	maxXMLDepth  = 1000
 )
+
+var errSyntax = errors.New("bad syntax")
 
 // node is a setting, or a group of them, in a file of any syntax.
 type node struct {
@@ -68,6 +72,9 @@ func parseTree(syntax catalog.Syntax, text []byte) (*node, error) {
 	case catalog.XML:
 		parse, name = parseXML, "XML"
 	}
+	if len(text) > maxRecursive && (syntax == catalog.TOML || syntax == catalog.JSON && !json.Valid(text)) {
+		return root, fmt.Errorf("too large: the limit for TOML, and for JSON that is not strictly valid, is %d KiB", maxRecursive>>10)
+	}
 	if err := parse(root, text); err != nil && !errors.Is(err, io.EOF) {
 		return root, errors.New("it is not valid " + name)
 	}
@@ -77,12 +84,9 @@ func parseTree(syntax catalog.Syntax, text []byte) (*node, error) {
 // parseJSON goes by tokens, which keeps repeated keys and their lines.
 func parseJSON(root *node, text []byte) (err error) {
 	if !json.Valid(text) {
-		if len(text) > maxCommentedJSON {
-			return errNotText
-		}
 		// A last comment may lack its line end. Standardize keeps every offset.
 		if text, err = hujson.Standardize(append(bytes.Clone(text), '\n')); err != nil || !json.Valid(text) {
-			return errNotText
+			return errSyntax
 		}
 	}
 	decoder, lines := json.NewDecoder(bytes.NewReader(text)), &lineCounter{text: text}
@@ -180,7 +184,7 @@ func parseXML(n *node, text []byte) error {
 			}
 		}
 	}
-	return errNotText
+	return errSyntax
 }
 
 // parseLines reads NAME=VALUE or NAME: VALUE under [sections], and passes over the rest.
