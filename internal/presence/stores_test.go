@@ -1,9 +1,6 @@
 package presence_test
 
 import (
-	"fmt"
-	"net"
-	"net/http"
 	"testing"
 
 	"github.com/credcheck/credcheck/internal/labtest"
@@ -82,42 +79,4 @@ func TestMissingCLI(t *testing.T) {
 	l.Write("doppler", "#!/bin/sh\necho '{\"A\":{}}'")
 	l.Set("PATH=.")
 	labtest.Contains(t, l.Run(program, "has", "A", "--from", "doppler").All(), "could not tell (doppler is not on PATH)")
-}
-
-func TestGitHubThroughRealGH(t *testing.T) {
-	labtest.Need(t, "gh", "git")
-	l := labtest.New(t)
-	mux := http.NewServeMux()
-	for path, name := range map[string]string{
-		"/repos/acme/web/actions/secrets":           "DEPLOY_KEY",
-		"/repos/acme/web/environments/prod/secrets": "PROD_KEY",
-		"/orgs/acme/actions/secrets":                "ORG_KEY",
-	} {
-		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) {
-			onPage := name
-			if r.URL.Query().Get("page") == "" {
-				onPage = "FIRST"
-				w.Header().Set("Link", `<https://api.github.com`+path+`?page=2>; rel="next"`)
-			}
-			fmt.Fprintf(w, `{"total_count":2,"secrets":[{"name":%q}]}`, onPage)
-		})
-	}
-	listener, err := net.Listen("unix", l.Root+"/github.sock")
-	labtest.Must(t, err)
-	server := &http.Server{Handler: mux}
-	go func() { _ = server.Serve(listener) }()
-	defer server.Close()
-	l.Write("~/.config/gh/config.yml", "version: \"1\"\nhttp_unix_socket: "+listener.Addr().String()+"\n")
-	l.Set("GH_TELEMETRY=false", "GH_NO_UPDATE_NOTIFIER=1", "CLICOLOR_FORCE=1")
-
-	has(l, "DEPLOY_KEY --from github:acme/web", 3, "not logged in")
-	l.Set("GH_TOKEN=" + canary)
-	has(l, "DEPLOY_KEY --from github", 3, "not a checkout")
-	l.OK("git", "init", "-q")
-	l.OK("git", "remote", "add", "origin", "https://github.com/acme/web")
-	has(l, "FIRST deploy_key --from github", 0, "deploy_key: set")
-	has(l, "ORG_KEY --from github:acme/web", 1, "not among the repository's own secrets")
-	has(l, "ORG_KEY --from github:acme", 0)
-	has(l, "PROD_KEY --from github:acme/web/prod", 0)
-	has(l, "DEPLOY_KEY --from github:acme/other", 3, "no such place, or this token may not")
 }

@@ -73,9 +73,12 @@ func TestOnlyIssuersInThePolicyAreContacted(t *testing.T) {
 	w.writePolicy(rules)
 	r := w.start()
 	r.refused(r.remote(stranger.token(nil), web), 401, api.Unauthenticated, "not in the policy")
-	r.refused(r.remote(stranger.token(claims{"iss": redirecting}), web), 503, api.IssuerFailed, "302")
-	r.refused(r.remote(stranger.token(claims{"iss": plain}), web), 503, api.IssuerFailed, "plain HTTP is refused")
-	r.refused(r.remote(stranger.token(claims{"iss": endless}), web), 503, api.IssuerFailed, "too large")
+	for url, cause := range map[string]string{redirecting: "302 Found", plain: "plain HTTP is refused", endless: "too large"} {
+		a := r.remote(stranger.token(claims{"iss": url}), web)
+		r.refused(a, 503, api.IssuerFailed, "cannot get the keys")
+		labtest.Contains(t, r.log.String(), cause)
+		labtest.Lacks(t, a.body, cause)
+	}
 	if n := stranger.calls.Load() + r.issuer.calls.Load(); n > 0 {
 		t.Errorf("%d requests went to an issuer that no trusted token named", n)
 	}

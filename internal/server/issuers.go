@@ -58,9 +58,11 @@ func (is *issuers) verify(ctx context.Context, url string, token secret.Value) *
 	return refuse(api.Unauthenticated, errors.New("the identity token's signature is not its issuer's"))
 }
 
+// issuerFailed keeps the cause from the caller, who is not yet known: it can
+// quote an internal address or page.
 func issuerFailed(url string, cause error) *refusal {
-	err := fmt.Errorf("cannot get the keys of %s: %.200s", url, cause)
-	return refuse(api.IssuerFailed, hint.Wrap(err, "try again in a minute; if it goes on, tell whoever runs the server"))
+	err := hint.Wrap(errors.New("cannot get the keys of "+url), "try again in a minute; if it goes on, tell whoever runs the server")
+	return &refusal{code: api.IssuerFailed, err: err, detail: fmt.Sprintf(": %.200s", cause)}
 }
 
 // keys lets all who ask at once share one discovery, which outlives any of them.

@@ -148,7 +148,9 @@ func TestLoginWithARealProvider(t *testing.T) {
 		t.Error("the login was not refreshed")
 	}
 	labtest.Contains(t, p.stdout.String(), `"email":["dev@acme.example"]`)
-	w.getsNoToken(w.withServer(l, "https://localhost:1"), "not logged in")
+	elsewhere := *l
+	elsewhere.Set("TOKENBROKER_SERVER=" + w.issuer.URL)
+	w.getsNoToken(&elsewhere, "not logged in") // a login goes only to its own server
 
 	copied := l.Read(path)
 	labtest.Contains(t, l.OK("tokenbroker", "logout"), "Logged out")
@@ -158,12 +160,6 @@ func TestLoginWithARealProvider(t *testing.T) {
 	w.getsNoToken(l, "your login has ended", "invalid_grant", "run 'tokenbroker login")
 	l.Write(path, copied[:len(copied)/2])
 	w.getsNoToken(l, "is damaged")
-}
-
-func (w *world) withServer(l *labtest.Laptop, address string) *labtest.Laptop {
-	other := *l
-	other.Set("TOKENBROKER_SERVER=" + address)
-	return &other
 }
 
 func TestLoginsThatLeadNowhere(t *testing.T) {

@@ -121,6 +121,7 @@ type refusal struct {
 	code       api.Code
 	err        error
 	retryAfter time.Duration
+	detail     string // for the log alone
 }
 
 func refuse(code api.Code, err error) *refusal { return &refusal{code: code, err: err} }

@@ -82,7 +82,7 @@ func (c *call) admit(ctx context.Context, w http.ResponseWriter, r *http.Request
 	}
 	c.line.Rule = grant.Rule
 	if wait := c.buckets.take(id.String(), c.policy.Limits, c.config.Now()); wait > 0 {
-		return req, &refusal{api.RateLimited, fmt.Errorf("%s has asked for too many tokens", id), wait}
+		return req, &refusal{code: api.RateLimited, err: fmt.Errorf("%s has asked for too many tokens", id), retryAfter: wait}
 	}
 	return grant.Request, nil
 }
@@ -131,7 +131,7 @@ func (c *call) mint(ctx context.Context, req broker.Request) (broker.Token, *ref
 	case c.unlogged:
 		return token, logFailed()
 	case errors.As(err, &answer) && answer.RetryAfter > 0:
-		return token, &refusal{api.GitHubLimited, err, answer.RetryAfter}
+		return token, &refusal{code: api.GitHubLimited, err: err, retryAfter: answer.RetryAfter}
 	case errors.Is(err, broker.ErrRefused):
 		return token, refuse(api.GitHubRefused, err)
 	}
@@ -173,7 +173,7 @@ func (c *call) logRefusal(no *refusal) {
 		return
 	}
 	l := c.line
-	l.Event, l.Code, l.Reason = eventRefuse, no.code, no.err.Error()
+	l.Event, l.Code, l.Reason = eventRefuse, no.code, no.err.Error()+no.detail
 	_ = c.write(l) // the answer is no either way
 }
 

@@ -127,6 +127,10 @@ func (f fileRule) identity() (rule, error) {
 		return rule{}, hint.Wrap(errors.New("it needs one exact audience"), "without one, a token made for any other service would be taken here")
 	}
 	claims, err := checkClaims(f.Claims)
+	if err == nil && *f.Issuer == actionsIssuer && !namesOwner(claims) {
+		err = hint.Wrap(errors.New("its claims name no owner, so a workflow in anyone's repository could match them"),
+			`add repository_id, repository_owner_id or repository, or a sub that starts "repo:OWNER/"`)
+	}
 	return rule{issuer: *f.Issuer, audience: *f.Audience, claims: claims}, err
 }
 
@@ -149,6 +153,20 @@ func checkClaims(written map[string]any) (map[string][]string, error) {
 			`say who, as in claims = { repository_owner_id = "1234" } or { groups = "engineering" }`)
 	}
 	return claims, nil
+}
+
+// actionsIssuer signs for every account on github.com, and each of them chooses
+// its own branch, workflow and environment names.
+const actionsIssuer = "https://token.actions.githubusercontent.com"
+
+func namesOwner(claims map[string][]string) bool {
+	open := func(pattern string) bool {
+		head, _, wild := strings.Cut(pattern, "*")
+		return wild && strings.HasPrefix("repo:", head)
+	}
+	return slices.ContainsFunc([]string{
+		"sub", "repository", "repository_id", "repository_owner", "repository_owner_id", "workflow_ref", "enterprise", "enterprise_id",
+	}, func(name string) bool { return claims[name] != nil && !slices.ContainsFunc(claims[name], open) })
 }
 
 func checkRepos(written []string) ([]string, error) {

@@ -12,12 +12,16 @@ import (
 )
 
 const (
-	grants = "\nrepos = ['acme/web']\npermissions = { contents = 'read' }\n"
-	byUID  = "[[allow]]\nuid = 1\n"
-	byOIDC = "[[allow]]\nissuer = 'https://id.example'\naudience = 'a'\n"
+	grants    = "\nrepos = ['acme/web']\npermissions = { contents = 'read' }\n"
+	byUID     = "[[allow]]\nuid = 1\n"
+	byOIDC    = "[[allow]]\nissuer = 'https://id.example'\naudience = 'a'\n"
+	byActions = "[[allow]]\nissuer = '" + actionsIssuer + "'\naudience = 'a'\n"
 )
 
 var badPolicies = map[string]string{
+	byActions + "claims.ref = 'refs/heads/main'" + grants:            "name no owner",
+	byActions + "claims.sub = 'repo:*:ref:refs/heads/main'" + grants: "name no owner",
+	byActions + "claims.repository = ['acme/web', '*/web']" + grants: "name no owner",
 	"[[alow]]":                                                 "line 1: unknown key",
 	byUID + "repo = ['acme/web']":                              "line 3: unknown key",
 	"allow = []":                                               "empty list",
@@ -64,6 +68,14 @@ func TestBadPoliciesAreRefusedAtLoad(t *testing.T) {
 		_, err := Load(l.Write("policy.toml", text))
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "policy.toml") || hint.Of(err) == "" {
 			t.Errorf("%.200s\ngot %v, want %q with the file and a hint", text, err, want)
+		}
+	}
+}
+
+func TestActionsRulesThatNameAnOwnerLoad(t *testing.T) {
+	for _, claim := range []string{"sub = 'repo:acme/*'", "repository = 'acme/web'", "repository_owner = 're'", "repository_owner_id = 42"} {
+		if _, err := Parse([]byte(byActions + "claims." + claim + grants)); err != nil {
+			t.Errorf("%s: %v", claim, err)
 		}
 	}
 }
