@@ -167,6 +167,7 @@ func (s *story) overreach(context.Context) {
 func (s *story) auditInside(context.Context) {
 	s.chapter("Audit again, from inside")
 	s.check(s.show(s.session, "credcheck").is(0, "PASS"), "PASS: the agent inherits only the session's token")
+	s.say("A session stops what an agent inherits, not what it goes looking for. On Linux, --isolate also hides what is merely readable, such as the App's key.")
 }
 
 func (s *story) leave(context.Context) {
