@@ -109,6 +109,9 @@ func (c *fleetCommand) load(dirs []string) (_ *fleet.Fleet, err error) {
 		if o.Roster, err = fleet.ReadRoster(c.roster); err != nil {
 			return nil, err
 		}
+		if !o.Roster.NamesOwners() {
+			c.Warn(hint.Wrap(fmt.Errorf("%s names no owner", c.roster), "head the column of people 'owner'"))
+		}
 	}
 	progress("listing reports")
 	return fleet.Load(dirs, o)

@@ -9,23 +9,33 @@ type run struct {
 	unseen bool              // the newest report could not have shown it
 	// blindSpots are the sources that were unchecked when it was last seen, and
 	// so cannot be what hides it.
-	blindSpots map[*thread]bool
+	blindSpots *blindSpots
 }
+
+// blindSpots are the inherited sources that one report could not check.
+type blindSpots struct{ has map[*thread]bool }
 
 type runs map[*thread]run
 
 // after returns the runs as they stand once s is known.
 func (before runs) after(s snapshot) runs {
-	next, blindSpots := runs{}, s.blindSpots()
+	next, spots := runs{}, s.blindSpots()
 	for _, m := range s.marks {
 		r := before[m.thread]
 		for l := r.level + 1; l <= m.level; l++ {
 			r.since[l] = s.at
 		}
-		next[m.thread] = run{level: m.level, since: r.since, blindSpots: blindSpots}
+		next[m.thread] = run{level: m.level, since: r.since, blindSpots: spots}
 	}
+	grew := map[*blindSpots]bool{} // worked out once for each earlier report
 	for t, r := range before {
-		if _, seen := next[t]; !seen && r.level == serious && !r.blindSpots[t] && r.couldHideIn(blindSpots) {
+		if _, seen := next[t]; seen || r.level != serious || r.blindSpots.has[t] {
+			continue
+		}
+		if _, known := grew[r.blindSpots]; !known {
+			grew[r.blindSpots] = spots.exceed(r.blindSpots)
+		}
+		if grew[r.blindSpots] {
 			r.unseen = true
 			next[t] = r
 		}
@@ -33,19 +43,19 @@ func (before runs) after(s snapshot) runs {
 	return next
 }
 
-func (s snapshot) blindSpots() map[*thread]bool {
-	spots := map[*thread]bool{}
+func (s snapshot) blindSpots() *blindSpots {
+	spots := &blindSpots{map[*thread]bool{}}
 	for _, m := range s.marks {
 		if m.level == serious && m.subject().Kind == kindUnchecked {
-			spots[m.thread] = true
+			spots.has[m.thread] = true
 		}
 	}
 	return spots
 }
 
-func (r run) couldHideIn(blindSpots map[*thread]bool) bool {
-	for spot := range blindSpots {
-		if !r.blindSpots[spot] {
+func (b *blindSpots) exceed(earlier *blindSpots) bool {
+	for spot := range b.has {
+		if !earlier.has[spot] {
 			return true
 		}
 	}

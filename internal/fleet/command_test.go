@@ -58,6 +58,7 @@ func TestEachOwnerGetsAFile(t *testing.T) {
 func TestTheCommandsExitStatus(t *testing.T) {
 	l := withReports(t)
 	l.Write("empty/notes.txt", "")
+	l.Write("hosts.csv", "hostname,who\na,ann")
 	held := report("holder", 0, wide("t"))
 	held.GeneratedAt = time.Now()
 	l.Write("reports/held.json", asJSON(held))
@@ -68,6 +69,7 @@ func TestTheCommandsExitStatus(t *testing.T) {
 		{"reports --fingerprint fp+t=", "holder", 0},
 		{"reports --fingerprint other", "No report has this", 1},
 		{"empty", "no report was accepted", 0},
+		{"reports --roster hosts.csv", "names no owner", 0},
 		{"", "no folder", 2},
 		{"typo", "no such file", 2},
 		{"reports --roster empty/notes.txt", "no header row", 2},

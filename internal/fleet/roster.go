@@ -47,7 +47,7 @@ func findColumns(header []string) columns {
 		id:       find("machineid", "id"),
 		hostname: find("hostname", "host", "machine", "machinename", "computername", "computer", "devicename", "device"),
 		user:     find("user", "username", "login"),
-		owner:    find("owner", "owneremail", "email", "emailaddress", "assignedto"),
+		owner:    find("owner", "owneremail", "email", "emailaddress", "assignedto", "ownername", "primaryuser", "contact", "employee", "person"),
 		team:     find("team", "department"),
 	}
 }
@@ -56,12 +56,22 @@ func (c columns) identify() bool { return c.id >= 0 || c.hostname >= 0 }
 
 func (c columns) entry(row []string) entry {
 	cell := func(i int) string {
-		if i < 0 || i >= len(row) {
+		if i < 0 || i >= len(row) || isFiller(row[i]) {
 			return ""
 		}
 		return clean(strings.Clone(strings.TrimSpace(row[i])), maxName)
 	}
 	return entry{cell(c.id), cell(c.hostname), cell(c.user), cell(c.owner), cell(c.team)}
+}
+
+// isFiller reports whether a cell says nothing, as a dash or a ruled line does.
+func isFiller(cell string) bool {
+	return !strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
+}
+
+// NamesOwners reports whether any row says whom to tell.
+func (r *Roster) NamesOwners() bool {
+	return slices.ContainsFunc(r.entries, func(e entry) bool { return e.contact() != "" })
 }
 
 // ReadRoster reads a CSV file as a spreadsheet or a device manager saves it.

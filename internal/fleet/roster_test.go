@@ -26,6 +26,7 @@ func TestARosterAsSpreadsheetsSaveIt(t *testing.T) {
 		clean, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), utf16,
 		"sep=;\n" + strings.ReplaceAll(clean, ",", ";"),
 		"Laptops, December\n,\n\n" + clean + ",\n\n",
+		"```csv\n" + clean + "---,---\n```\n",
 		"# exported\n" + clean + clean,
 		"Serial, Assigned To , Computer Name ,\n1, \"Zoë\",A.local,\n2,bob , b\n",
 	} {
@@ -60,4 +61,13 @@ func TestMatchingMachinesToTheRoster(t *testing.T) {
 	equal(t, owners(t, "hostname,owner\nweb.eu,E\nweb.us,U\n", report("web.eu", 1)), "missing web.us U, pass web.eu E")
 	equal(t, owners(t, "machine_id,hostname,owner\nid-a,old,A\nid-real,b,B\n", report("a", 1), report("b", 1)), "missing b B, pass a A, pass b dev")
 	equal(t, owners(t, "id,hostname,owner\n17,a,A\n", report("a", 1)), "pass a A")
+}
+
+func TestTeamsWhateverTheLetterCase(t *testing.T) {
+	r, err := parseRoster([]byte("host,team\na,Web\nb,web\nc,data\n"))
+	labtest.Must(t, err)
+	s := load(t, r, folder(t, report("a", 1, wide("t")), report("b", 1), report("stranger", 1))).Summary()
+	equal(t, s.Teams, []Team{
+		{"Web", Counts{Total: 2, Fail: 1, Pass: 1}}, {"(no team)", Counts{Total: 1, Pass: 1}}, {"data", Counts{Total: 1, Missing: 1}},
+	})
 }

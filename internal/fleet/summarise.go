@@ -143,19 +143,17 @@ func causes(findings []*Finding) []Cause {
 // teams puts first the team with the greatest share of failing machines. It is
 // empty unless the roster names teams.
 func teams(machines []*Machine) []Team {
-	counts := map[string]Counts{}
+	byName := map[string]Team{}
 	for _, m := range machines {
-		c := counts[m.Team]
-		c.Add(m.Bucket)
-		counts[m.Team] = c
+		t := byName[strings.ToLower(m.Team)]
+		t.Name = cmp.Or(t.Name, m.Team, "(no team)")
+		t.Machines.Add(m.Bucket)
+		byName[strings.ToLower(m.Team)] = t
 	}
-	list := []Team{}
-	if counts[""].Total == len(machines) {
-		return list
+	if byName[""].Machines.Total == len(machines) {
+		return []Team{}
 	}
-	for name, c := range counts {
-		list = append(list, Team{cmp.Or(name, "(no team)"), c})
-	}
+	list := slices.Collect(maps.Values(byName))
 	slices.SortFunc(list, func(a, b Team) int {
 		return cmp.Or(b.Machines.Fail*a.Machines.Total-a.Machines.Fail*b.Machines.Total, strings.Compare(a.Name, b.Name))
 	})

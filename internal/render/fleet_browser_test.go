@@ -165,7 +165,7 @@ func TestTheFleetPageInPrintOnAPhoneAndWithoutScript(t *testing.T) {
 	if pages := strings.Count(string(b.print()), "/Type /Page\n"); pages < 3 || pages > 20 {
 		t.Errorf("%d pages", pages)
 	}
-	b.expect("printed", "100 of 240")
+	b.expect("printed", "50 of 240")
 	b.expect(textOf("#machines output"), "10 of 240")
 
 	b.do(chromedp.EmulateViewport(375, 700))
@@ -234,7 +234,7 @@ func BenchmarkFleetPage(b *testing.B) {
 func TestTheFleetPageDiffersInDarkMode(t *testing.T) {
 	b, s := newBrowser(t), madeUpFleet(t, 240, 8)
 	b.openFleet(s)
-	b.do(chromedp.EmulateViewport(1280, 1090, chromedp.EmulateScale(1.5)))
+	b.do(chromedp.EmulateViewport(1280, 1124, chromedp.EmulateScale(1.5)))
 	light := b.capture("fleet.png", chromedp.CaptureScreenshot())
 	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}},

@@ -29,9 +29,10 @@ type fleetTask struct{ Label, Title, Detail, Fix string }
 const firstTasks = 5
 
 // Fleet writes the week's report, with at most limit rows in a table, or all for 0.
+// Every rejected file is listed.
 func Fleet(d Document, s *fleet.Summary, limit int) {
 	d.title(fleetTitle + ": week to " + dayOf(s.GeneratedAt))
-	d.paragraph(Strong, fleetHeadline(s.Machines)+".")
+	d.paragraph(Strong, fleetHeadline(s.Machines, soleMachine)+".")
 	d.paragraph(Normal, fleetContext(s))
 	d.facts(bucketFacts(s.Machines))
 	d.facts([]fleetFact{{"findings", changeWords(s.Changes), Strong}, {"adoption", adoptionWords(s.Adoption), Strong}})
@@ -43,6 +44,9 @@ func Fleet(d Document, s *fleet.Summary, limit int) {
 	}
 	for _, t := range documentTables(s) {
 		writeTable(d, t, limit)
+	}
+	if len(s.Rejected) > 0 {
+		writeTable(d, rejectedTable(s.Rejected), 0)
 	}
 	d.paragraph(Faint, fleetProvenance(s))
 }
@@ -105,9 +109,9 @@ func messageFor(o *fleet.Owner, at time.Time) ownerMessage {
 			todo++
 		}
 	}
-	m.Lead = fleetHeadline(counts) + ". Nothing needs doing."
+	m.Lead = fleetHeadline(counts, "Your machine") + ". Nothing needs doing."
 	if todo > 0 {
-		m.Lead = fleetHeadline(counts) + ". " + counted(todo, "thing needs", "things need") + " doing."
+		m.Lead = fleetHeadline(counts, "Your machine") + ". " + counted(todo, "thing needs", "things need") + " doing."
 	}
 	return m
 }

@@ -222,6 +222,6 @@ func documentTables(s *fleet.Summary) []fleetTable {
 		findings("Still open", fleet.Open), findings("Unconfirmed", fleet.Unconfirmed),
 		widestTable(s), sharedTable(s), exceptionsTable(s), policyTable(s),
 		machines("Stale machines", fleet.Stale), machines("Missing machines", fleet.Missing),
-		machines("Machines with a current report", fleet.Fail, fleet.Unknown, fleet.Pass), rejectedTable(s.Rejected),
+		machines("Machines with a current report", fleet.Fail, fleet.Unknown, fleet.Pass),
 	}, func(t fleetTable) bool { return t.Len > 0 })
 }

@@ -151,9 +151,10 @@ func TestTheHeadlineSaysAllIsWellOnlyWhenItIs(t *testing.T) {
 		"No machine has reported":                            {},
 		"1 of 2,000 machines gives an agent too much access": {Total: 2000, Fail: 1, Pass: 1999},
 		"2 of 3 machines are not known to pass":              {Total: 3, Pass: 1, Stale: 1, Missing: 1},
+		"The one machine is not known to pass":               {Total: 1, Unknown: 1},
 		"3 of 3 machines pass":                               {Total: 3, Pass: 3},
 	} {
-		if got := fleetHeadline(c); got != want {
+		if got := fleetHeadline(c, soleMachine); got != want {
 			t.Errorf("%q, want %q", got, want)
 		}
 	}

@@ -9,16 +9,21 @@ import (
 	"github.com/credcheck/credcheck/internal/fleet"
 )
 
-const fleetTitle = "What coding agents would inherit"
+const (
+	fleetTitle  = "What coding agents would inherit"
+	soleMachine = "The one machine"
+)
 
 // fleetHeadline is the one sentence to take away. It says that all is well only
-// when every machine passes.
-func fleetHeadline(c fleet.Counts) string {
+// when every machine passes. sole names the machine if there is just one.
+func fleetHeadline(c fleet.Counts, sole string) string {
 	of := func(n int, one, many string) string {
-		if n == 1 {
+		if c.Total == 1 {
+			return sole + " " + one
+		} else if n == 1 {
 			many = one
 		}
-		return fmt.Sprintf("%s of %s %s", grouped(n), counted(c.Total, "machine", "machines"), many)
+		return fmt.Sprintf("%s of %s machines %s", grouped(n), grouped(c.Total), many)
 	}
 	switch {
 	case c.Total == 0:

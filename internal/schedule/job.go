@@ -79,10 +79,14 @@ func (j Job) units(program string) ([]file, error) {
 		return []file{{path: j.unit(agentLabel + ".plist"), content: launchAgent(append([]string{program}, args...)...)}}, nil
 	}
 	content, err := service(program, args...)
+	target := j.unit(timerName)
+	if j.System {
+		target = "../" + timerName // which also holds under Root
+	}
 	return []file{
 		{path: j.unit(serviceName), content: content},
 		{path: j.unit(timerName), content: timer(j.System)},
-		{path: j.unit("timers.target.wants/" + timerName), link: "../" + timerName},
+		{path: j.unit("timers.target.wants/" + timerName), link: target},
 	}, err
 }
 

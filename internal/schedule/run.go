@@ -47,7 +47,7 @@ func (j Job) Run(ctx context.Context, c Config) (o Outcome, err error) {
 		s.DeliveredAt = time.Now().UTC().Truncate(time.Second)
 	}
 	if err, s.Error = errors.Join(err, deliveryErr), ""; err != nil {
-		s.Error = err.Error()
+		s.Error = strings.ReplaceAll(err.Error(), "\n", "; ")
 	}
 	return o, errors.Join(err, box.record(s))
 }

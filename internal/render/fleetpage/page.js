@@ -2,7 +2,7 @@
 // Sorts, filters and pages each table from its JSON. Text enters the page only
 // through textContent.
 
-const PRINT_ROWS = 100;
+const PRINT_ROWS = 50;
 const URGENCY = ["fail", "new", "unknown", "open", "unconfirmed", "stale", "missing", "warn", "pass", "fixed"];
 const DETAILS = ["note", "code", "script"];
 const collator = new Intl.Collator("en", { numeric: true });
