@@ -137,7 +137,7 @@ func (f *sessionFlags) requests(ctx context.Context, p *cli.Process, o session.O
 	return requests, nil
 }
 
-// startSession gives no session and no error text if a signal calls it off.
+// startSession fails in silence, with the signal's status, if a signal calls it off.
 func startSession(ctx context.Context, o session.Options) (s *session.Session, signals *session.Signals, err error) {
 	signals = session.CatchSignals()
 	if status := signals.Until(ctx, func(ctx context.Context) { s, err = session.Start(ctx, o) }); status != 0 {

@@ -1,11 +1,12 @@
 package session
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
-	"strconv"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -13,26 +14,60 @@ import (
 	"github.com/credcheck/credcheck/internal/environ"
 )
 
-// Inside is the first process in a sandbox. Its arguments are the signals to
-// put back to their defaults, the program's path, and the command line. It
-// returns the status to exit with, which ends every process in the sandbox.
+// A handover is what the launcher tells its copy in the sandbox. The
+// descriptors keep their numbers, so that they displace none of the user's.
+type handover struct {
+	Channel int
+	Stderr  int              // the user's; bubblewrap's own is captured
+	Restore []syscall.Signal // ignored only for bubblewrap's sake
+}
+
+// newHandover also returns the launcher's end of the channel.
+func newHandover(signals *Signals) (*os.File, handover, error) {
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, handover{}, err
+	}
+	syscall.CloseOnExec(pair[0])
+	h := handover{Channel: pair[1]}
+	for _, sig := range signals.caught {
+		h.Restore = append(h.Restore, sig.(syscall.Signal))
+	}
+	h.Stderr, err = syscall.Dup(syscall.Stderr)
+	return os.NewFile(uintptr(pair[0]), "channel"), h, err
+}
+
+func (h handover) String() string {
+	text, _ := json.Marshal(h)
+	return string(text)
+}
+
+func (h handover) close() { _, _ = syscall.Close(h.Channel), syscall.Close(h.Stderr) }
+
+// take undoes what was done for bubblewrap, and tells the launcher that it ran.
+func (h handover) take() (*os.File, error) {
+	for _, sig := range h.Restore { // a child inherits an ignored signal, but not a caught one
+		signal.Notify(make(chan os.Signal, 1), sig)
+	}
+	if err := errors.Join(unix.Dup2(h.Stderr, syscall.Stderr), syscall.Close(h.Stderr)); err != nil {
+		return nil, err
+	}
+	syscall.CloseOnExec(h.Channel)
+	channel := os.NewFile(uintptr(h.Channel), "channel")
+	_, err := channel.Write([]byte{saidReady})
+	return channel, err
+}
+
+// Inside is the first process in a sandbox. Its arguments are the handover, the
+// program's path, and the command line. It returns the status to exit with,
+// which ends every process in the sandbox.
 func Inside(env environ.Env, args []string) (int, error) {
-	if len(args) < 3 || os.Getpid() != 1 {
+	var h handover
+	if len(args) < 3 || os.Getpid() != 1 || json.Unmarshal([]byte(args[0]), &h) != nil {
 		return statusFailed, errors.New("this command is only for 'tokenbroker run --isolate' to call")
 	}
-	syscall.CloseOnExec(channelFD)
-	channel := os.NewFile(channelFD, "channel")
-	if err := errors.Join(unix.Dup2(stderrFD, 2), unix.Close(stderrFD)); err != nil {
-		return statusFailed, err
-	}
-	// A child inherits an ignored signal, but not a caught one.
-	dropped := make(chan os.Signal, 1)
-	for number := range strings.SplitSeq(args[0], ",") {
-		if n, err := strconv.Atoi(number); err == nil {
-			signal.Notify(dropped, syscall.Signal(n))
-		}
-	}
-	if _, err := channel.Write([]byte{saidReady}); err != nil {
+	channel, err := h.take()
+	if err != nil {
 		return statusFailed, err
 	}
 	agent, status, err := spawn(Program{args[1], args[2:]}, env)
@@ -40,7 +75,7 @@ func Inside(env environ.Env, args []string) (int, error) {
 		return status, err
 	}
 	agent.waitFor = -1
-	go passOn(channel, agent)
+	go obey(channel, agent)
 	for {
 		status, suspended := agent.wait()
 		if !suspended {
@@ -50,10 +85,20 @@ func Inside(env environ.Env, args []string) (int, error) {
 	}
 }
 
-func passOn(channel *os.File, to child) {
-	for sig := make([]byte, 1); ; to.signal(syscall.Signal(sig[0])) {
-		if _, err := channel.Read(sig); err != nil {
+func obey(channel *os.File, agent *process) {
+	for order := make([]byte, 1); ; {
+		switch _, err := channel.Read(order); {
+		case err != nil:
 			return
+		case order[0] != askSuspended:
+			agent.signal(syscall.Signal(order[0]))
+		case isSuspended(agent.Pid):
+			_, _ = channel.Write([]byte{saidStillSuspended})
 		}
 	}
+}
+
+func isSuspended(pid int) bool {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	return bytes.Contains(status, []byte("\nState:\tT"))
 }

@@ -10,7 +10,6 @@ import (
 	"os/signal"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 
@@ -22,16 +21,12 @@ import (
 const InsideCommand = "__inside"
 
 // The launcher and its copy in the sandbox talk over a socket. Inwards, each
-// byte is a signal to pass on. Outwards, it is one of these.
+// byte is a signal to pass on, or askSuspended. Outwards, it is one of the rest.
 const (
-	saidReady     = 'r'
-	saidSuspended = 's'
-)
-
-// Descriptors in bubblewrap.
-const (
-	channelFD = 3
-	stderrFD  = 4 // the user's; bubblewrap's own is captured
+	askSuspended       = 0
+	saidReady          = 'r'
+	saidSuspended      = 's'
+	saidStillSuspended = 'S'
 )
 
 const withoutIsolate = "or leave out --isolate, and accept that the agent can read what you can"
@@ -60,26 +55,23 @@ type sandbox struct {
 }
 
 func (s *Session) startIsolated(signals *Signals) (child, int, error) {
-	args, err := s.bwrapArgs(signals)
+	args, err := s.bwrapArgs()
+	if err != nil {
+		return nil, statusFailed, hint.Wrap(fmt.Errorf("cannot isolate the session: %w", err), "mend that\n"+withoutIsolate)
+	}
+	channel, handed, err := newHandover(signals)
 	if err != nil {
 		return nil, statusFailed, err
 	}
-	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, statusFailed, err
-	}
-	syscall.CloseOnExec(pair[0])
-	syscall.CloseOnExec(pair[1])
-	box := &sandbox{exec.Command(args[0], args[1:]...), os.NewFile(uintptr(pair[0]), "channel")}
-	theirs := os.NewFile(uintptr(pair[1]), "channel")
+	args = slices.Concat(args, []string{InsideCommand, handed.String(), s.opts.Program.Path}, s.opts.Program.Args)
+	box := &sandbox{exec.Command(args[0], args[1:]...), channel}
 	var complaint bytes.Buffer
-	box.bwrap.Env, box.bwrap.ExtraFiles = s.env.Pairs(), []*os.File{theirs, os.Stderr}
-	box.bwrap.Stdin, box.bwrap.Stdout, box.bwrap.Stderr = os.Stdin, os.Stdout, &complaint
+	box.bwrap.Env, box.bwrap.Stdin, box.bwrap.Stdout, box.bwrap.Stderr = s.env.Pairs(), os.Stdin, os.Stdout, &complaint
 	// bubblewrap shares the terminal's signals with the agent, and must not die of them.
 	signal.Ignore(signals.caught...)
 	err = box.bwrap.Start()
 	signals.catch(nil)
-	_ = theirs.Close()
+	handed.close()
 	if err == nil && box.hear() != saidReady {
 		err = errors.Join(box.bwrap.Wait(), errors.New(strings.TrimSpace(complaint.String())))
 	}
@@ -90,7 +82,8 @@ func (s *Session) startIsolated(signals *Signals) (child, int, error) {
 	return box, 0, nil
 }
 
-func (s *Session) bwrapArgs(signals *Signals) ([]string, error) {
+// bwrapArgs is the command line that starts this program in the sandbox.
+func (s *Session) bwrapArgs() ([]string, error) {
 	bwrap, err := s.opts.Env.LookPath("bwrap")
 	if err != nil {
 		return nil, err
@@ -101,17 +94,13 @@ func (s *Session) bwrapArgs(signals *Signals) ([]string, error) {
 	}
 	masks, err := s.masks()
 	if err != nil {
-		return nil, hint.Wrap(fmt.Errorf("cannot isolate the session: %w", err), "mend that\n"+withoutIsolate)
-	}
-	var restore []string
-	for _, sig := range signals.caught {
-		restore = append(restore, strconv.Itoa(int(sig.(syscall.Signal))))
+		return nil, err
 	}
 	// No --new-session: the agent needs its terminal. Without capabilities, not even root can lift a mask.
 	return slices.Concat(
 		[]string{bwrap, "--unshare-user", "--unshare-pid", "--as-pid-1", "--die-with-parent", "--cap-drop", "ALL", "--dev-bind", "/", "/", "--proc", "/proc"},
 		masks,
-		[]string{"--chdir", s.opts.Dir, "--", self, InsideCommand, strings.Join(restore, ","), s.opts.Program.Path}, s.opts.Program.Args,
+		[]string{"--chdir", s.opts.Dir, "--", self},
 	), nil
 }
 
@@ -124,7 +113,12 @@ func (b *sandbox) hear() byte {
 func (b *sandbox) signal(sig syscall.Signal) { _, _ = b.channel.Write([]byte{byte(sig)}) }
 
 func (b *sandbox) wait() (int, bool) {
-	if b.hear() == saidSuspended {
+	// If the launcher was suspended along with the agent, the news is old by now.
+	said := b.hear()
+	for ; said == saidSuspended; said = b.hear() {
+		b.signal(askSuspended)
+	}
+	if said == saidStillSuspended {
 		return 0, true
 	}
 	_ = b.bwrap.Wait()

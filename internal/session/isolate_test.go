@@ -117,6 +117,9 @@ func TestIsolateKeepsStatusStreamsAndPath(t *testing.T) {
 	if got := w.Pipe("input", "tokenbroker", "run", "--isolate", "--", "tool", "--help"); got != want {
 		t.Errorf("got %+v", got)
 	}
+	if got := w.OK("sh", "-c", "tokenbroker run --isolate -- sh -c 'echo a >&3; echo b >&4' 3>&1 4>&1"); got != "a\nb" {
+		t.Errorf("descriptors 3 and 4 gave %q", got)
+	}
 	if r := w.Run("tokenbroker", "run", "--isolate", w.Write("orphan", "#!/no/such\n")); r.Code != 127 {
 		t.Errorf("exit %d\n%s", r.Code, r.All())
 	}

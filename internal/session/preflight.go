@@ -76,7 +76,7 @@ func obstacles(found discover.Result) (all []obstacle) {
 	}
 	for _, u := range found.Unchecked {
 		if u.Inherited {
-			all = append(all, obstacle{what: "not checked", sources: []discover.Source{{Where: u.Source, Detail: u.Reason, Remove: u.Fix}}})
+			all = append(all, obstacle{what: "not checked: " + u.Reason, sources: []discover.Source{{Where: u.Source, Remove: u.Fix}}})
 		}
 	}
 	return all
@@ -93,7 +93,7 @@ func (s *Session) refusal(all []obstacle) error {
 			allow = append(allow, "--allow-inherited "+o.id)
 		}
 		for _, source := range o.sources {
-			places = append(places, place(source)+": "+o.what)
+			places = append(places, plain.Line(place(source)+": "+o.what))
 			if source.Remove != "" && !slices.Contains(fixes, source.Remove) {
 				fixes = append(fixes, source.Remove)
 			}
@@ -124,5 +124,5 @@ func place(source discover.Source) string {
 	if source.Detail != "" {
 		text += " (" + source.Detail + ")"
 	}
-	return plain.Line(text)
+	return text
 }

@@ -31,6 +31,7 @@ while :; do
 	read -r line || continue
 	case $line in
 	suspend) kill -STOP $$ ;;
+	suspend-all) kill -STOP 0 ;;
 	deaf) trap '' TSTP ;;
 	quit) exit 7 ;;
 	esac
@@ -143,7 +144,7 @@ func TestCtrlCEndsAProgramThatDoesNotCatchIt(t *testing.T) {
 
 func TestSuspendAndResume(t *testing.T) {
 	inTerminal(t, "./agent", func(w *world, s *screen) {
-		for _, keys := range []string{"\x1a", "suspend\n", "\x1a"} {
+		for _, keys := range []string{"\x1a", "suspend\n", "suspend-all\n", "\x1a"} {
 			s.send(keys)
 			s.expect("Stopped")
 			s.send("fg\n")
