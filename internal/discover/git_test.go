@@ -133,6 +133,21 @@ func TestOtherHelpersRunOnlyWhenAsked(t *testing.T) {
 	equal(t, "folder", l.Read("~/where"), "/\n")
 }
 
+func TestHelperIsAskedAboutEachRepository(t *testing.T) {
+	l, value := newCheckout(t), token()
+	l.m.RunHelpers = true
+	l.install("git-credential-vault", "grep -qx path=acme/lib-1.git && echo password="+value+"; true")
+	l.Write("~/.gitconfig", "[credential]\nhelper = vault\nuseHttpPath = true\n")
+	var remotes strings.Builder
+	for i := range maxLogins + 1 {
+		fmt.Fprintf(&remotes, "[remote \"r%d\"]\nurl = https://github.com/acme/lib-%[1]d.git\n", i)
+	}
+	l.Write(".git/config", remotes.String())
+	r := l.find().only(1, 1)
+	r.has(value, inherited)
+	r.missed("helpers", "over 16", inherited)
+}
+
 func TestPasswordInAHelpersTextIsNotShown(t *testing.T) {
 	l, value, other := newCheckout(t), token(), newPassword()
 	l.OK("git", "config", "--global", "credential.helper", "!f() { echo password="+value+"; echo "+other+"; }; f")

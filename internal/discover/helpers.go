@@ -3,6 +3,7 @@ package discover
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -114,7 +115,10 @@ func (s *search) logins() (all []login) {
 			}
 		}
 	}
-	all = distinct(all)
+	if all = distinct(all); len(all) > len(known)+maxLogins {
+		reason := fmt.Sprintf("the settings name over %d accounts and repositories, and they were not asked about the rest", maxLogins)
+		s.miss(Unchecked{"git's credential helpers", !s.inSessionGit(), reason, "# Give --dir a smaller folder."})
+	}
 	return all[:min(len(all), len(known)+maxLogins)]
 }
 

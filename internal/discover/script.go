@@ -12,11 +12,12 @@ import (
 	"github.com/credcheck/credcheck/internal/sshconfig"
 )
 
-// command is one simple command of a script, whatever conditions or functions
-// are around it. Its words have lost their quotes, and keep their $ expansions.
+// command is one simple command of a script, whatever conditions are around
+// it. Its words have lost their quotes, and keep their $ expansions.
 type command struct {
 	words []string
 	line  int
+	body  []command // of the function that it defines
 }
 
 // commands reads a start-up file. What no parser here knows, such as fish, is
@@ -33,7 +34,7 @@ func commands(path string, text []byte) []command {
 	return lineCommands(string(text))
 }
 
-func parsedCommands(script *syntax.File, text source) (all []command) {
+func parsedCommands(script syntax.Node, text source) (all []command) {
 	syntax.Walk(script, func(n syntax.Node) bool {
 		var words []string
 		switch n := n.(type) {
@@ -45,11 +46,19 @@ func parsedCommands(script *syntax.File, text source) (all []command) {
 			words = append([]string{n.Variant.Value}, text.assignments(n.Args)...)
 		case *syntax.WordIter:
 			words = append([]string{"for", n.Name.Value, "in"}, text.words(n.Items)...)
+		case *syntax.FuncDecl:
+			if n.Name == nil { // zsh runs a nameless one at once
+				return true
+			}
+			if body := parsedCommands(n.Body, text); body != nil {
+				all = append(all, command{words: []string{n.Name.Value}, body: body})
+			}
+			return false
 		case *syntax.Word:
 			return false
 		}
 		if len(words) > 0 {
-			all = append(all, command{words, int(n.Pos().Line())})
+			all = append(all, command{words: words, line: int(n.Pos().Line())})
 		}
 		return true
 	})
@@ -113,7 +122,7 @@ func lineCommands(text string) (all []command) {
 				words = words[1:]
 			}
 			if len(words) > 0 {
-				all = append(all, command{words, i + 1})
+				all = append(all, command{words: words, line: i + 1})
 			}
 		}
 	}

@@ -1,10 +1,7 @@
 package discover
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,7 +24,14 @@ type shell struct {
 	assignments []*assignment
 	variables   map[string]*assignment // the last of each name
 	exported    map[string]bool
-	loops       map[string][]string // the values of each loop's variable
+	loops       map[string][]string // the values of each loop's variable, and of $1
+	functions   map[string]*function
+}
+
+type function struct {
+	file   *file
+	body   []command
+	called bool
 }
 
 type assignment struct {
@@ -54,6 +58,15 @@ func (sh *shell) source(path string) {
 
 func (sh *shell) follow(f *file, c command) {
 	name, args := c.words[0], c.words[1:]
+	if c.body != nil {
+		sh.functions[name] = &function{file: f, body: c.body}
+		return
+	}
+	for i, w := range c.words { // a function may also be named as a hook
+		if called := sh.functions[w]; called != nil {
+			sh.call(called, c.words[i+1:])
+		}
+	}
 	switch strings.TrimPrefix(name, `\`) {
 	case "source", ".":
 		sh.sourceAll(args[:min(1, len(args))])
@@ -76,6 +89,24 @@ func (sh *shell) follow(f *file, c command) {
 			sh.declare(f, c.line, c.words, false)
 		}
 	}
+}
+
+// call follows a function's body once. After that only what it sources can differ.
+func (sh *shell) call(fn *function, args []string) {
+	first := !fn.called
+	fn.called = true
+	var arguments []string
+	if len(args) > 0 {
+		arguments = sh.alternatives(args[0])
+	}
+	for _, c := range fn.body {
+		if sh.loops["1"] = arguments; first {
+			sh.follow(fn.file, c)
+		} else if len(c.words) > 1 && (c.words[0] == "source" || c.words[0] == ".") {
+			sh.sourceAll(c.words[1:2])
+		}
+	}
+	delete(sh.loops, "1")
 }
 
 func hasFlag(args []string, letter string) bool {
@@ -110,72 +141,4 @@ func (sh *shell) set(f *file, line int, args []string) {
 	case len(operands) > 1:
 		sh.declare(f, line, []string{operands[0] + "=" + strings.Join(operands[1:], " ")}, hasFlag(args, "x") || slices.Contains(args, "--export"))
 	}
-}
-
-// sourceMentioned reads the files that a command such as eval "$(cat FILE)" may export.
-func (sh *shell) sourceMentioned(args []string) {
-	before := sh.exportAll
-	sh.exportAll = true
-	words := strings.FieldsFunc(strings.Join(args, " "), func(r rune) bool { return strings.ContainsRune(" \t\"'`()<|", r) })
-	if slices.ContainsFunc(words, func(w string) bool { return slices.Contains([]string{"cat", "grep", "egrep", "sed", "xargs"}, w) }) {
-		sh.sourceAll(words)
-	}
-	sh.exportAll = before
-}
-
-// sourceAll passes over a relative path, which would be the checkout's, and the
-// system's libraries of shell code.
-func (sh *shell) sourceAll(words []string) {
-	for _, w := range words {
-		for _, pattern := range sh.alternatives(w) {
-			pattern = strings.TrimSuffix(sh.expand(pattern), "(N)")
-			if !filepath.IsAbs(pattern) || strings.HasPrefix(pattern, "/usr/share/") || strings.HasPrefix(pattern, "/dev/") {
-				continue
-			}
-			paths, _ := filepath.Glob(pattern)
-			for _, path := range append(paths, pattern) {
-				sh.source(filepath.Clean(path))
-			}
-		}
-	}
-}
-
-// alternatives gives a word once for each value of a loop's variable in it, and
-// for each part of a {list,in,braces}.
-func (sh *shell) alternatives(w string) (all []string) {
-	words := []string{w}
-	for _, name := range sortedKeys(sh.loops) {
-		if strings.Contains(w, "$"+name) || strings.Contains(w, "${"+name+"}") {
-			for _, value := range sh.loops[name] {
-				words = append(words, strings.NewReplacer("${"+name+"}", value, "$"+name, value).Replace(w))
-			}
-		}
-	}
-	for _, w := range words {
-		open := strings.LastIndexByte(w, '{')
-		list, after, closed := strings.Cut(w[open+1:], "}")
-		if open < 0 || !closed || !strings.Contains(list, ",") {
-			all = append(all, w)
-			continue
-		}
-		for part := range strings.SplitSeq(list, ",") {
-			all = append(all, w[:open]+part+after)
-		}
-	}
-	return all
-}
-
-// expand replaces ~, $NAME and ${NAME:-default}, and leaves commands as they are.
-func (sh *shell) expand(text string) string {
-	room := maxExpanded
-	var variable func(string) string
-	variable = func(inner string) string {
-		name, fallback, _ := strings.Cut(strings.Replace(inner, ":=", ":-", 1), ":-")
-		value := cmp.Or(sh.lookup(name), os.Expand(fallback, variable))
-		if room -= len(value); room < 0 {
-			return ""
-		}
-		return value
-	}
-	return sh.Env.Expand(os.Expand(text, variable))
 }

@@ -12,7 +12,10 @@ import (
 )
 
 func (s *search) findInStartup() {
-	sh := &shell{search: s, variables: map[string]*assignment{}, exported: map[string]bool{}, loops: map[string][]string{}, files: map[string]*file{}}
+	sh := &shell{
+		search: s, files: map[string]*file{}, functions: map[string]*function{},
+		variables: map[string]*assignment{}, exported: map[string]bool{}, loops: map[string][]string{},
+	}
 	paths := s.pathsOf(catalog.Startup)
 	// Those that come back go first, since a file that two of them source is read once.
 	for _, sh.comesBack = range []bool{true, false} {
@@ -23,7 +26,9 @@ func (s *search) findInStartup() {
 		}
 	}
 	for _, a := range sh.assignments {
-		sh.report(a)
+		if !strings.HasSuffix(a.name, "PATH") || redirects(a.name) { // those are long, and set again and again
+			sh.report(a)
+		}
 	}
 	for _, f := range sh.files {
 		if f != nil {
@@ -46,7 +51,7 @@ func (sh *shell) report(a *assignment) {
 	from.Inherited = exported && a.file.from.Inherited || isSet && current == a.value
 	value, known := sh.result(a.value, from.Inherited)
 	switch {
-	case !known && current == "" && exported && namesGitHubToken(a.name):
+	case !known && current == "" && exported && (namesGitHubToken(a.name) || a.name == "SSH_AUTH_SOCK"):
 		from.Remove = editFix(from.Where, a.line, "Set "+a.name+" only for the commands that need it, and not here:")
 		sh.miss(Unchecked{from.Where + ":" + strconv.Itoa(a.line), from.Inherited, a.name + " is exported from a command, which is not run", from.Remove})
 	case exported && a.value != current && a.value != "" && redirects(a.name):

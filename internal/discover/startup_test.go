@@ -22,6 +22,10 @@ func TestStartupFiles(t *testing.T) {
 		{bashrc, "T=%", "", readable},
 		{bashrc, "# export T=%", "", readable},
 		{bashrc, "alias work='T=% gh'", "", readable},
+		{bashrc, "work() { export T=%; }", "", readable},
+		{bashrc, "work() { export T=%; }\nall() { work; }\nall", "", inherited},
+		{bashrc, "load() { [ -f \"$1\" ] && . \"$1\"; }\nload ~/none\nload ~/secrets/a.sh", "export T=%", inherited},
+		{zshrc, "() { export T=% }", "", inherited},
 		{bashrc, "T=% true", "", readable},
 		{bashrc, "[ -f ~/secrets/a.sh ] && . ~/secrets/a.sh", "export T=%\n[ -n \"$ONCE\" ] || { ONCE=1; . ~/.bashrc; }", inherited},
 		{bashrc, "D=${NOT_SET:-$HOME/secrets}\nfor f in \"$D\"/*.sh; do source \"$f\"; done", "export T=%", inherited},
@@ -82,7 +86,8 @@ func TestWhoseShellBringsAnExportBack(t *testing.T) {
 
 func TestExportsThatCannotBeRead(t *testing.T) {
 	l := newLab(t)
-	l.Write("~/.bashrc", "export GH_TOKEN=$(gh auth token)\nexport GITHUB_TOKEN=$(touch ~/ran; op read x)\nexport GH_CONFIG_DIR=~/work\nexport GPG_TTY=$(tty)\n")
+	l.Write("~/.bashrc", "export GH_TOKEN=$(gh auth token)\nexport GITHUB_TOKEN=$(touch ~/ran; op read x)\nexport GH_CONFIG_DIR=~/work\nexport GPG_TTY=$(tty)\n"+
+		"later() { export GH_TOKEN=$(op read x); }\n")
 	r := l.find().only(0, 2)
 	r.missed("~/.bashrc:2", "not run", inherited)
 	r.missed("~/.bashrc:3", "GH_CONFIG_DIR", inherited)
