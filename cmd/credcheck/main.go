@@ -1,4 +1,5 @@
-// Command credcheck is described in the README.
+// Command credcheck shows what a coding agent would inherit, and keeps secrets out
+// of what it reads and writes.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Command tokenbroker is described in the README.
+// Command tokenbroker starts a coding agent with a one-hour token for one repository.
 package main
 
 import (
@@ -13,7 +13,15 @@ var commands []func(*cli.Process) *cobra.Command
 func main() { cli.Main("tokenbroker", 125, newRoot) }
 
 func newRoot(p *cli.Process) *cobra.Command {
-	root := &cobra.Command{Use: "tokenbroker"}
+	root := &cobra.Command{
+		Use:   "tokenbroker",
+		Short: "Start a coding agent with a one-hour token for one repository",
+		Long: `Start a coding agent with a GitHub App token for one repository, which cannot
+edit workflows, and with none of your own tokens or SSH keys.
+
+Exit status: 125 if tokenbroker itself fails. 'run' returns its command's.`,
+		Example: "  tokenbroker setup --org acme\n  tokenbroker doctor\n  tokenbroker run -- claude",
+	}
 	root.PersistentPreRun = sweepFirst(p)
 	for _, build := range commands {
 		root.AddCommand(build(p))

@@ -3,12 +3,13 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -29,7 +30,7 @@ type Process struct {
 }
 
 // execute is replaced in the build that writes man pages.
-var execute = (*cobra.Command).ExecuteContext
+var execute = (*cobra.Command).ExecuteC
 
 // Main runs the command tree that build returns, and exits. An error that
 // carries no status of its own, bad usage included, exits with failure.
@@ -39,10 +40,22 @@ func Main(name string, failure int, build func(*Process) *cobra.Command) {
 	root := build(p)
 	root.Version = version.String()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+	os.Exit(p.finish(p.run(root), failure))
+}
+
+func (p *Process) run(root *cobra.Command) error {
+	parsed := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		if parsed = true; root.PersistentPreRun != nil { // cobra would run only one of the two
+			root.PersistentPreRun(cmd, args)
+		}
+		return p.refuseSecretFlags(cmd)
+	}
+	cmd, err := execute(root)
+	if !parsed && hint.Of(err) == "" {
 		return hint.Wrap(err, "see '%s --help'", cmd.CommandPath())
-	})
-	os.Exit(p.finish(execute(root, context.Background()), failure))
+	}
+	return err
 }
 
 func (p *Process) finish(err error, failure int) int {
@@ -53,9 +66,22 @@ func (p *Process) finish(err error, failure int) int {
 	errors.As(err, &status)
 	if status.err != nil {
 		p.Say("error", err.Error())
-		p.Say("hint", hint.Of(err))
+		p.Say("hint", nextStep(err))
 	}
 	return status.code
+}
+
+// nextStep knows the way on from the failures that any write can meet.
+func nextStep(err error) string {
+	switch next := hint.Of(err); {
+	case next != "":
+		return next
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return "free some space, then run this again"
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
+		return "check the owner and mode of that path, then run this again"
+	}
+	return ""
 }
 
 // Say writes "NAME: LEVEL: text" on stderr. Further lines of text are indented.
@@ -63,7 +89,7 @@ func (p *Process) Say(level, text string) {
 	if text == "" {
 		return
 	}
-	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
+	lines := strings.Split(strings.TrimRight(p.redact(text), "\n"), "\n")
 	for i, line := range lines {
 		lines[i] = plain.Line(strings.ReplaceAll(line, "\t", "  "))
 	}
@@ -73,7 +99,7 @@ func (p *Process) Say(level, text string) {
 // Warn reports an error, with its next step, that does not end the command.
 func (p *Process) Warn(err error) {
 	p.Say("warning", err.Error())
-	p.Say("hint", hint.Of(err))
+	p.Say("hint", nextStep(err))
 }
 
 // IsTerminal reports whether w is a terminal.

@@ -3,7 +3,6 @@
 package cli
 
 import (
-	"context"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -14,8 +13,8 @@ import (
 // argument names. The generator is kept out of the real build, whose start it
 // would slow.
 func init() {
-	execute = func(root *cobra.Command, _ context.Context) error {
+	execute = func(root *cobra.Command) (*cobra.Command, error) {
 		root.DisableAutoGenTag = true
-		return doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "credcheck", Manual: "credcheck manual"}, os.Args[1])
+		return root, doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "credcheck", Manual: "credcheck manual"}, os.Args[1])
 	}
 }

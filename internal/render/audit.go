@@ -36,7 +36,12 @@ func auditTally(r *inspect.Report) string {
 }
 
 func auditSettings(s inspect.Settings) string {
-	parts := []string{"agent " + s.Agent, "policy " + s.Policy}
+	whom := map[string]string{agent.Any: "any agent", agent.Other: "this session's command", agent.None: "this session"}[s.Agent]
+	policy := "policy " + s.Policy
+	if s.Policy == "default" {
+		policy = "default policy"
+	}
+	parts := []string{cmp.Or(whom, s.Agent), policy}
 	if s.Strict {
 		parts = append(parts, "strict")
 	}
