@@ -98,7 +98,7 @@ func (r awkRun) line(rules []awkRule, line string) string {
 
 func (r *awkRun) setLine(line string) {
 	if r.fields = []string{line}; r.separator != nil {
-		r.sh.spend(len(line) * r.separator.cost)
+		r.sh.spend(r.separator.costOfAll(line))
 		r.fields = append(r.fields, r.separator.Split(strings.TrimSpace(line), -1)...)
 	}
 }
@@ -106,7 +106,7 @@ func (r *awkRun) setLine(line string) {
 func (r *awkRun) statements(block tokens) {
 	defer r.sh.descend()()
 	for _, s := range block.split("; else") {
-		r.sh.spend(64 * len(s))
+		r.sh.spend(64*len(s) + len(r.printed))
 		for s.at(0).is("if for while") {
 			s = after(s, 2)
 		}

@@ -68,7 +68,7 @@ func (sh *shell) runProgram(argv []string) {
 		return
 	}
 	defer sh.descend()()
-	sh.spend(16 * len(argv))
+	sh.spend(128 * len(argv))
 	name, args := programName(argv[0]), argv[1:]
 	sh.checkDisarming(name, args)
 	switch {

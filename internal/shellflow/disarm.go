@@ -3,6 +3,8 @@ package shellflow
 import (
 	"slices"
 	"strings"
+
+	"github.com/credcheck/credcheck/internal/agent"
 )
 
 const askThePerson = "ask the person to make this change"
@@ -47,7 +49,7 @@ func (sh *shell) checkDisarming(name string, args []string) {
 
 // checkUnset denies hiding from the shims that an agent is at work.
 func (sh *shell) checkUnset(variable string) {
-	if among(variable, "CLAUDE_CODE_CHILD_SESSION CODEX_THREAD_ID GEMINI_CLI") {
+	if slices.ContainsFunc(agent.Clients(), func(c *agent.Client) bool { return c.Marker == variable }) {
 		sh.deny(Denial{Disarm, "without $" + variable + " the guard's shims take the agent for a person", "leave it set"})
 	}
 }

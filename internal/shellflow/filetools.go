@@ -122,8 +122,9 @@ func (sh *shell) archive(name string, args []string) {
 
 // readTrees is readFiles for a program that goes into folders.
 func (sh *shell) readTrees(names []string) string {
-	for _, name := range slices.Clone(names) {
-		names = append(names[:len(names):len(names)], sh.secretsUnder(name)...)
+	all := slices.Clone(names)
+	for _, name := range names {
+		all = append(all, sh.secretsUnder(name)...)
 	}
-	return sh.readFiles(names)
+	return sh.readFiles(all)
 }

@@ -41,6 +41,7 @@ func (sh *shell) runFindActions(tests, found []string) (acted bool) {
 			sh.runProgram(append([]string{"rm"}, found...))
 		case among(test, "-exec -execdir -ok"):
 			argv := tests[i+1:]
+			sh.spend(16 * len(argv))
 			if end := slices.IndexFunc(argv, func(arg string) bool { return among(arg, "; +") }); end >= 0 {
 				argv = argv[:end]
 			}
@@ -57,6 +58,7 @@ func (sh *shell) found(roots, wanted, unwanted []string) (paths []string) {
 	}
 	for _, root := range roots {
 		dir := sh.abs(root)
+		sh.spend(stepCost * len(wanted))
 		candidates := sh.secretsUnder(root)
 		for _, protected := range sh.Protected {
 			if below(protected, dir) && sh.stat(protected) != nil {

@@ -108,6 +108,7 @@ func (sh *shell) selectLines(s search, text string) string {
 		case !sh.matches(s.re, line):
 			return ""
 		case only:
+			sh.spend(s.re.costOfAll(line))
 			return strings.Join(s.re.FindAllString(line, -1), " ")
 		case s.has("-n --line-number"):
 			return "1:" + line

@@ -62,6 +62,7 @@ func (q query) eval(filter tokens, input string) string {
 		var out string
 		for _, part := range stage.split(", ; //") {
 			out += q.stage(part, input)
+			q.sh.spend(len(out))
 		}
 		input = out
 	}
@@ -77,6 +78,7 @@ func (q query) stage(ts tokens, input string) (out string) {
 		return q.without(target, input) + assigned
 	}
 	for len(ts) > 0 {
+		q.sh.spend(stepCost)
 		var part tokens
 		isCondition := ts.at(ts.index("then else elif end")).is("then")
 		part, ts, _ = ts.cut("then else elif end")

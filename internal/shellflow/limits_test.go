@@ -26,6 +26,9 @@ func excessive() map[string]string {
 		"own script":    "echo 'sh s' > s; sh s",
 		"python":        "python3 -c '" + r("(", 500_000) + "'",
 		"jq":            "env | jq '" + r("[", 500_000) + "'",
+		"deep folder":   "cd " + r("a/", 300_000) + "; git remote -v",
+		"sed":           "sed" + r(" -e p", 50_000) + " .env",
+		"archive":       "tar c" + r(" .", 100_000),
 		"files":         "cat" + r(" a/.b/c", 100_000),
 	}
 }
@@ -39,6 +42,7 @@ func large() map[string]string {
 		"list":      r("go vet ./... && ", 2000) + "true",
 		"pipeline":  "ls" + r(" | sort", 2000),
 		"recursion": "f(){ f; f; }; f",
+		"long line": "echo " + r("a", 400_000) + ` | grep -o 'a*b\|a'`,
 		"range":     "for i in {1..99999999}; do echo $i; done",
 		"arguments": "gofmt -l" + r(" some/file.go", 10_000),
 	}

@@ -109,7 +109,7 @@ func (sh *shell) replacePattern(value, frame, glob, with string, all bool, mode 
 	if re == nil {
 		return sh.blurred(value)
 	}
-	if !tainted(value) {
+	if !tainted(value) && len(value) <= longestLine {
 		return sh.replace(re, value, with, all)
 	}
 	return sh.mapLines(value, func(line string) string { return sh.replace(re, line, with, all) })

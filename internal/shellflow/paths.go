@@ -28,7 +28,7 @@ func (sh *shell) stat(path string) fs.FileInfo {
 	if !sh.local(path) {
 		return nil
 	}
-	sh.spend(diskCost)
+	sh.spend(diskCost + 4*len(path))
 	info, _ := os.Stat(path)
 	return info
 }
@@ -131,7 +131,7 @@ func (sh *shell) entries(dir string) []fs.DirEntry {
 	}
 	defer f.Close()
 	entries, _ := f.ReadDir(maxEntries)
-	sh.spend(32 * len(entries))
+	sh.spend(128 * len(entries))
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return entries
 }

@@ -49,10 +49,11 @@ func (a *analysis) matches(re *matcher, text string) bool {
 	return re.MatchString(text)
 }
 
+func (re *matcher) costOfAll(text string) int { return 16 + len(text)*re.cost*(1+len(text)/16) }
+
 func (a *analysis) replace(re *matcher, text, with string, all bool) string {
-	a.spend(16 + len(text)*re.cost*(1+len(text)/256) + len(text)*len(with))
+	a.spend(re.costOfAll(text) + len(text)*len(with))
 	if all {
-		a.spend(len(text) * len(text) * strings.Count(with, "$") / 64)
 		return re.ReplaceAllString(text, with)
 	}
 	found := re.FindStringSubmatchIndex(text)

@@ -52,7 +52,7 @@ const (
 
 // kindOf judges an absolute path by its spelling, and by where it leads.
 func (sh *shell) kindOf(path string) fileKind {
-	sh.spend(4 * diskCost)
+	sh.spend(4*diskCost + 64*len(path))
 	info := sh.stat(path)
 	if info == nil {
 		return sh.kindOfAbsent(path)
@@ -222,4 +222,11 @@ func (a *analysis) listedIn(globs []string, path string) bool {
 	})
 }
 
-func matchesList(globs, name string) bool { return matchesAny(strings.Fields(globs), name) }
+func matchesList(globs, name string) bool {
+	for glob := range strings.FieldsSeq(globs) {
+		if matched, _ := filepath.Match(glob, name); matched {
+			return true
+		}
+	}
+	return false
+}

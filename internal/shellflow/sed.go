@@ -65,7 +65,7 @@ func (sh *shell) edited(text, script string, basic, quiet bool) string {
 
 func (sh *shell) sedLine(commands []sedCommand, line string, quiet bool) (printed string) {
 	for _, c := range commands {
-		sh.spend(16 + len(line))
+		sh.spend(16 + len(line) + len(printed))
 		switch {
 		case c.some && c.verb != 'p', !c.some && c.address != nil && sh.matches(c.address, line) == c.negated:
 			if c.some && strings.Contains(c.modifier, "p") {

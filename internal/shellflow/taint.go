@@ -115,12 +115,19 @@ func (a *analysis) firstPart(text, separator string) string {
 	})
 }
 
+// longestLine is the most that a filter is tried on: finding all matches can be quadratic.
+const longestLine = 2048
+
 // mapLines models a filter that changes each line by itself.
 func (a *analysis) mapLines(text string, change func(string) string) string {
 	var out []string
 	for _, line := range lines(text) {
 		a.spend(len(line) + 16)
-		if known(line) {
+		switch {
+		case len(line) > longestLine:
+			out = append(out, unknown+a.blurred(line))
+			continue
+		case known(line):
 			out = append(out, change(line))
 			continue
 		}
@@ -143,7 +150,7 @@ const delimitedProbe = "qz8:qz8:qz8:qz8:qz8.qz8.qz8=qz8=qz8 qz8 qz8 qz8 qz8 qz8 
 
 // filledIn puts a sample in the place of each secret in line.
 func (a *analysis) filledIn(line, sample string) string {
-	line = strings.NewReplacer(unknown, "x", harmless, "x").Replace(line)
+	line = strings.ReplaceAll(strings.ReplaceAll(line, unknown, "x"), harmless, "x")
 	a.spend(len(line) * len(sample) / 4)
 	return replaceMarks(line, sample)
 }

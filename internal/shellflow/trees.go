@@ -10,6 +10,9 @@ import (
 	"github.com/credcheck/credcheck/internal/catalog"
 )
 
+// sourceExtensions spare most files of a checkout the matching of their names.
+const sourceExtensions = ".go .js .jsx .mjs .ts .tsx .py .pyc .rb .rs .java .kt .swift .c .h .cc .cpp .cs .md .html .css .scss .svg .png .jpg .map .o"
+
 // A knownFile is one of the catalogue's that exists on this machine.
 type knownFile struct {
 	path  string
@@ -36,7 +39,7 @@ func (sh *shell) knownFiles() []knownFile {
 // matters reports whether a word, one of many, may name a file that must not be
 // shown or changed.
 func (sh *shell) matters(word string) bool {
-	sh.spend(diskCost)
+	sh.spend(2*diskCost + 64*len(word))
 	path := sh.abs(word)
 	return sh.files[path] != nil || sh.kindByName(path).certainty > possible || strings.Contains(word, "/.") ||
 		slices.ContainsFunc(sh.Protected, func(protected string) bool { return below(path, protected) })
@@ -51,7 +54,8 @@ func (sh *shell) secretsBelow(dir string) (paths []string) {
 		return found
 	}
 	sh.walk(dir, func(path string, entry fs.DirEntry) {
-		if !entry.IsDir() && sh.kindByName(path).certainty > possible {
+		isSource := len(sh.Files) == 0 && among(filepath.Ext(path), sourceExtensions)
+		if !entry.IsDir() && !isSource && sh.kindByName(path).certainty > possible {
 			paths = append(paths, path)
 		}
 	})

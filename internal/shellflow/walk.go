@@ -1,12 +1,7 @@
 package shellflow
 
 import (
-	"errors"
-	"fmt"
-	"io"
-	"runtime"
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -36,50 +31,6 @@ func (sh *shell) child() *shell {
 	sub := *sh
 	sub.parent, sub.vars, sub.funcs = sh, nil, nil
 	return &sub
-}
-
-// parse reads bash, or failing that zsh, which is the default shell on macOS.
-func (sh *shell) parse(source string) (*syntax.File, error) {
-	sh.spend(4 * len(source))
-	file, err := syntax.NewParser().Parse(shallow{sh.analysis, strings.NewReader(source)}, "")
-	if err != nil {
-		if file, err := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(shallow{sh.analysis, strings.NewReader(source)}, ""); err == nil {
-			return file, nil
-		}
-	}
-	return file, err
-}
-
-// shallow stops the parser, which has no limit of its own, before deep nesting
-// can use up the stack. The parser reads a kilobyte at a time.
-type shallow struct {
-	*analysis
-	source io.Reader
-}
-
-func (r shallow) Read(p []byte) (int, error) {
-	const mostFrames = 40 * maxDepth
-	if runtime.Callers(mostFrames, make([]uintptr, 1)) > 0 {
-		r.refuseDepth()
-	}
-	return r.source.Read(p)
-}
-
-func (sh *shell) runSource(source string) {
-	if strings.Contains(source, "$") && !known(source) { // as from eval "echo \$$name"
-		computed := sh.variable(unknown)
-		source = strings.NewReplacer("$"+unknown, computed, "$"+harmless, computed, "${"+unknown+"}", computed, "${"+harmless+"}", computed).Replace(source)
-	}
-	file, err := sh.parse(source)
-	if err != nil {
-		// The parser's own message can quote the command.
-		where := ""
-		if bad, ok := errors.AsType[syntax.ParseError](err); ok {
-			where = fmt.Sprintf(" (line %d, column %d)", bad.Pos.Line(), bad.Pos.Col())
-		}
-		sh.deny(Denial{Unreadable, "the command is not valid bash or zsh" + where + ", so it cannot be checked", "correct its quoting or syntax"})
-	}
-	sh.runAll(file.Stmts)
 }
 
 func (sh *shell) runAll(stmts []*syntax.Stmt) {

@@ -104,6 +104,7 @@ func (sh *shell) runWrapped(w wrapper, name string, args []string) {
 		skip++
 	}
 	for ; skip > 0 && len(o.operands) > 0; skip-- {
+		sh.spend(16 * len(o.operands))
 		next := parseLeading(o.operands[1:], w.valued)
 		o = options{append(o.flags, next.flags...), next.operands}
 	}
