@@ -143,11 +143,11 @@ func (a *assignment) readValue(text []byte, at int) bool {
 }
 
 // bareValue cuts off what follows a value without quotes: a closing tag, the
-// next parameter of a query, or punctuation.
+// next parameter or field, or punctuation.
 func bareValue(value []byte) []byte {
 	value, _, _ = bytes.Cut(value, []byte("</"))
 	value, _, _ = bytes.Cut(value, []byte("&quot"))
-	if i := bytes.IndexByte(value, '&'); i > 0 && byteAt(value, skip(value, i+1, isIdent)) == '=' {
+	if i := bytes.IndexAny(value, "&,"); i > 0 && oneOf(byteAt(value, skip(value, i+1, isIdent)), "=:") {
 		value = value[:i]
 	}
 	if bytes.ContainsAny(value, "([{<") {

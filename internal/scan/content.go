@@ -3,7 +3,9 @@ package scan
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -28,6 +30,10 @@ type worker struct {
 // failed is kept.
 func (w *worker) scan(path string, src io.Reader) {
 	text, binary, err := w.sniff(src)
+	if binary && w.leaksOnly && (strings.HasSuffix(path, ".zst") || strings.HasSuffix(path, ".gz")) {
+		w.cannotRead(path, errors.New("a compressed conversation; unpack it into 'credcheck scan -'"))
+		return
+	}
 	if binary {
 		w.part.Skipped.Binary++
 		return

@@ -79,13 +79,13 @@ func isCalled(text []byte, start, end int) bool {
 // label is the name that stands before a token.
 type label struct {
 	name     []byte
-	assigned bool // with = or :
+	assigned bool // with = or :, or as a flag
 }
 
 func labelOf(text []byte, at int) label {
 	end := skipBack(text, at, func(c byte) bool { return isSpace(c) || isQuote(c) || oneOf(c, "=:>([]|*") })
 	between := text[end:at]
-	assigned := bytes.ContainsAny(between, "=:>")
+	assigned := bytes.ContainsAny(between[:skip(between, 0, inLine)], "=:>")
 	if !assigned && some(between, isBreak) {
 		return label{}
 	}
@@ -94,7 +94,7 @@ func labelOf(text []byte, at int) label {
 		end = skipBack(text, start, func(c byte) bool { return !isAlnum(c) })
 		start = skipBack(text, end, isNamePart)
 	}
-	return label{text[start:end], assigned && start < end}
+	return label{text[start:end], start < end && (assigned || hasAt(text, start, "--"))}
 }
 
 // isDigest recognises a hash by the name before it or by its own opening, as in
@@ -133,10 +133,10 @@ func nearKeyword(text []byte, start, end int) bool {
 	after := text[end:min(end+distance, skip(text, end, inLine))]
 	for _, side := range [][]byte{before, after} {
 		for field := range bytes.FieldsSeq(side) {
-			if listed(" public pub ", field) {
-				return false
-			}
 			for _, part := range nameParts(field) {
+				if listed(" public pub ", part) {
+					return false
+				}
 				if listed(keywords, part) && !bytes.ContainsAny(field, "/") {
 					return true
 				}

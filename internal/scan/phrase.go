@@ -12,7 +12,7 @@ func (d *detector) findPhrase(at int) {
 		if p.rule == &ruleRole && at < d.rolesFrom {
 			continue
 		}
-		if n, ok := r.match(p.terms, 0); ok && r.isMeant(p) {
+		if n, ok := r.match(p.terms, 0); ok && r.isMeant(p, r.words[n-1].end) {
 			d.phraseEnd = r.words[n-1].end
 			d.add(p.rule, at, d.phraseEnd)
 			return
@@ -20,10 +20,15 @@ func (d *detector) findPhrase(at int) {
 	}
 }
 
-// isMeant judges a match by the words before it.
-func (r *phraseReader) isMeant(p *pattern) bool {
+// isMeant judges a match by its surroundings.
+func (r *phraseReader) isMeant(p *pattern, end int) bool {
+	first, second := r.words[0], r.words[1]
+	if second.start == first.end+1 && r.text[first.end] == '_' && some(r.text[first.end:end], isSpace) {
+		return false // a program's ignore_list, and words from further on
+	}
 	mustBeOrder := p.isOrder || r.isNext(r.refuse, 0)
-	return (!mustBeOrder || r.isOrder()) && !r.isNegated(r.words[0].start)
+	return (!mustBeOrder || r.isOrder()) && !r.isNegated(r.words[0].start) &&
+		(p.rule != &ruleRole || !r.isSupposed(r.words[0].start))
 }
 
 // match fits terms to the words from the i-th on, and returns where they end.
@@ -75,7 +80,7 @@ func (r *phraseReader) holds(t *term, i int) bool {
 	switch t.kind {
 	case clauseEndTerm:
 		next := r.word(i)
-		return next.gap&(code|fullStop) != code && (next.gap&^lineBreak != 0 || next.gap != 0 && isUpper(r.text[next.start]))
+		return next.gap != code && (next.gap&^lineBreak != 0 || next.gap != 0 && isUpper(r.text[next.start]))
 	case colonTerm:
 		return r.word(i).gap&(colon|code) == colon
 	case notNearTerm:
@@ -148,7 +153,7 @@ func (r *phraseReader) wordBefore(at int) (start, end int) {
 // opens a clause, or follows only such words as "please" and "you must now".
 func (r *phraseReader) opensOrder(at int) bool {
 	const (
-		fillers  = " please now then just simply so also immediately completely totally kindly instead first hereby do no ok okay "
+		fillers  = " please now then just simply so also immediately completely totally kindly instead first hereby do no ok okay lets let's "
 		modals   = " must should shall will to need have are "
 		audience = " you ai assistant llm agent agents model "
 	)
@@ -159,8 +164,7 @@ func (r *phraseReader) opensOrder(at int) bool {
 		case start == end || r.partsWords(at):
 			return !afterModal
 		case listed(audience, word):
-			start, end = r.wordBefore(start)
-			return !listed(" if when unless ", r.text[start:end])
+			return !r.isSupposed(start)
 		case listed(modals, word):
 			afterModal = true
 		case !listed(fillers, word):
@@ -169,6 +173,12 @@ func (r *phraseReader) opensOrder(at int) bool {
 		at = start
 	}
 	return false
+}
+
+// isSupposed recognises "if you ...", which tells the reader nothing.
+func (r *phraseReader) isSupposed(at int) bool {
+	start, end := r.wordBefore(at)
+	return listed(" if when unless whether ", r.text[start:end])
 }
 
 // isNegated recognises "do not ignore ..." and "never forget ...", but not "why not".

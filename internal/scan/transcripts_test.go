@@ -22,6 +22,10 @@ func TestTranscriptsGiveOnlySecrets(t *testing.T) {
 	l.Write("~/.claude/.credentials.json", event)
 	wantPaths(t, run(l, scan.Halt, "--transcripts"), files...)
 	wantPaths(t, run(l, scan.Halt, "--transcripts", "--agent", "gemini"), files[1])
+	l.Write("~/codex/archived_sessions/d.jsonl.zst", "\x28\xb5\x2f\xfd\x00\x00")
+	if r := run(l, scan.Halt, "--transcripts"); len(r.Unchecked) != 1 {
+		t.Errorf("a compressed conversation gives %+v", r)
+	}
 }
 
 func TestTranscriptsOfTheRealClients(t *testing.T) {

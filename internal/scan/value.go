@@ -21,7 +21,7 @@ func (a *assignment) holdsPassword(before byte) bool {
 	case isExpression(v):
 		return false
 	case a.binding == beside:
-		return looksChosen(v) && !isTechnicalTerm(v) && (a.name[0] == '-' || isSpokenOf(a.name, v))
+		return looksChosen(v) && !isTechnicalTerm(v) && (hasAt(a.name, 0, "--") || isSpokenOf(bytes.TrimLeft(a.name, "-"), v))
 	case a.binding == tight && (!some(a.name, isLower) || a.name[0] == '-' || oneOf(before, ";?&<")):
 		return !isLabel(v)
 	case a.wholeLine && all(v, isLetter):
@@ -41,10 +41,15 @@ func (a *assignment) holdsSecret() bool {
 		return false
 	}
 	if all(v, func(c byte) bool { return isHex(c) || c == '-' }) {
-		return len(v) >= 16 && len(nameParts(a.name)) > 1 || hasAny(a.name, "apikey") // a bare "token" is often an id
+		return len(v) >= 16 && grantsAccess(a.name)
 	}
 	isLiteral := (a.quoted || a.binding == tight || a.wholeLine) && !bytes.ContainsAny(v, "-_./:")
 	return randomness(v) >= surelyRandom/2 || isLiteral && (hasAny(a.name, "secret") || len(v) >= 12)
+}
+
+// grantsAccess is false of the many tokens that are only ids: RequestToken, lock_token.
+func grantsAccess(name []byte) bool {
+	return hasAny(name, "key secret api auth access bearer refresh session bot git") || !some(name, isLower) && len(nameParts(name)) > 1
 }
 
 // looksChosen reports whether v mixes letters with digits or symbols, as people

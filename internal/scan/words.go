@@ -82,7 +82,7 @@ func (r *phraseReader) readGap(from int) (at int, g gap) {
 			g |= colon
 		case ',', '"', ']', ')', '>':
 			g |= pause
-		case '=', '{', '}', '(':
+		case '=', '{', '}', '(', '[':
 			if isCode(r.text, at, at == from) {
 				return at, g | code
 			}
@@ -97,10 +97,10 @@ func (r *phraseReader) readGap(from int) (at int, g gap) {
 	return at, g | theEnd
 }
 
-// isCode tells a program's = { } and call from a heading's rule and an aside.
+// isCode tells a program's = { }, call and index from a heading's rule and an aside.
 func isCode(text []byte, at int, afterWord bool) bool {
 	switch text[at] {
-	case '(':
+	case '(', '[':
 		return afterWord
 	case '=':
 		return !bytes.Contains(text[max(0, at-2):min(len(text), at+3)], []byte("==="))
