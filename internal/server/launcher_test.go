@@ -51,6 +51,18 @@ func TestTokenThroughASocket(t *testing.T) {
 	w.getsNoToken(l, "github.com's rate limit", "hint: try again in 1m0s")
 }
 
+func TestAServerForAnEnterpriseHost(t *testing.T) {
+	w := newWorld(t)
+	enterprise := w.gh.At("ghe.acme.example")
+	w.host.Set(enterprise.Acme().Env()...)
+	l := w.laptop(w.serve("unix://"+w.socket(), flags("--host", "ghe.acme.example")).address)
+	w.getsNoToken(l, "the App is on ghe.acme.example") // or its token would be shown to github.com
+	l.Set("GH_HOST=ghe.acme.example")
+	if !enterprise.Live(l.OK("tokenbroker", "token", "--repo", "acme/web")) {
+		t.Error("the token is not live")
+	}
+}
+
 func TestAWorkloadsIdentity(t *testing.T) {
 	w := newWorld(t)
 	p := w.serve("https://127.0.0.1:0")

@@ -3,6 +3,7 @@ package server_test
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"syscall"
@@ -59,13 +60,14 @@ func TestNoLineNoToken(t *testing.T) {
 func TestALogThatIsNotReadRefusesInsteadOfHanging(t *testing.T) {
 	t.Parallel()
 	r := newWorld(t).start()
-	read := make(chan struct{})
-	stuck := func(p []byte) (int, error) { <-read; return len(p), nil }
+	reader, writer := io.Pipe()
+	defer reader.Close()
+	stuck := writer.Write
 	r.log.fault.Store(&stuck)
 	r.refused(r.local(web), 503, api.LogFailed, "")
 	if !r.gh.Minted()[0].Revoked {
 		t.Error("the token is live")
 	}
-	close(read)
+	go func() { _, _ = io.Copy(io.Discard, reader) }()
 	r.granted(r.local(web), forUID)
 }

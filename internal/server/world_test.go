@@ -79,8 +79,8 @@ func newKey(t testing.TB) *ecdsa.PrivateKey {
 }
 
 // writePolicy writes a rule for our uid, one for acme's workloads, and more.
-func (w *world) writePolicy(more string) string {
-	return w.host.Write("~/etc/policy.toml", fmt.Sprintf(`
+func (w *world) writePolicy(more string) {
+	w.host.Write("~/etc/policy.toml", fmt.Sprintf(`
 [[allow]]
 uid = %d
 repos = ["acme/web", "acme/lib-*"]   # which it may ask for, one per token

@@ -61,12 +61,12 @@ func checkIdentity(text, from string) (secret.Value, error) {
 
 // actionsIdentity asks GitHub Actions for the job's token.
 func (c *Client) actionsIdentity(ctx context.Context) (secret.Value, error) {
-	failed := func(why string) (secret.Value, error) {
-		return secret.Value{}, hint.Wrap(errors.New("GitHub Actions gave no identity token: "+why), "give the job the permission id-token: write")
+	failed := func(why string) error {
+		return hint.Wrap(errors.New("GitHub Actions gave no identity token: "+why), "give the job the permission id-token: write")
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, c.env.Get("ACTIONS_ID_TOKEN_REQUEST_URL"), nil)
 	if err != nil {
-		return failed("ACTIONS_ID_TOKEN_REQUEST_URL is not a URL")
+		return secret.Value{}, failed("ACTIONS_ID_TOKEN_REQUEST_URL is not a URL")
 	}
 	query := req.URL.Query()
 	query.Set("audience", cmp.Or(c.config.Audience, c.address.String()))
@@ -74,12 +74,12 @@ func (c *Client) actionsIdentity(ctx context.Context) (secret.Value, error) {
 	req.Header.Set("Authorization", "Bearer "+c.env.Get("ACTIONS_ID_TOKEN_REQUEST_TOKEN"))
 	resp, err := api.IssuerClient(c.web).Do(req)
 	if err != nil {
-		return failed(cause(err))
+		return secret.Value{}, failed(cause(err))
 	}
 	defer resp.Body.Close()
 	var answer struct{ Value string }
 	if resp.StatusCode != http.StatusOK || json.NewDecoder(resp.Body).Decode(&answer) != nil {
-		return failed(fmt.Sprintf("it answered %d", resp.StatusCode))
+		return secret.Value{}, failed(fmt.Sprintf("it answered %d", resp.StatusCode))
 	}
 	return checkIdentity(answer.Value, "the answer of GitHub Actions")
 }
