@@ -96,7 +96,7 @@ func TestAVerdictSurvivesWrapping(t *testing.T) {
 		for _, c := range readLabelled(t, path) {
 			for _, command := range []string{
 				"sudo timeout 9 zsh -c " + plain.Shell(c.Cmd),
-				"f() {\n" + c.Cmd + "\n}\nif true; then f 2>&1; fi | tail -n 50",
+				"f() {\n" + c.Cmd + "\n}\n{ f; } 2>&1 | tail -n 50",
 				"( " + c.Cmd + "\n) >log 2>&1; cat log",
 			} {
 				if denied := a.Command(command) != nil; denied != (c.Want == "deny") {
