@@ -164,14 +164,19 @@ func TestGitThatHangsIsUnchecked(t *testing.T) {
 	r.has(value, inherited)
 }
 
-func TestTaskThatCannotBeEndedIsUnchecked(t *testing.T) {
+func TestTaskThatFailsOrCannotBeEndedIsUnchecked(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	s := &search{ctx: ctx, running: map[*Unchecked]bool{}}
 	s.start("a dead mount", true, func() { <-t.Context().Done() })
+	value := newPassword()
+	s.start("a faulty reader", true, func() { panic(value) })
+	labtest.Eventually(t, "the panic", func() bool { return strings.Contains(findings{s.result(), t}.String(), "failed") })
 	cancel()
 	s.wait()
-	findings{s.result(), t}.missed("a dead mount", "in time", inherited)
+	r := findings{s.result(), t}
+	r.missed("a dead mount", "in time", inherited)
+	r.hides(value)
 }
 
 func TestWithoutGit(t *testing.T) {

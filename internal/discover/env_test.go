@@ -62,6 +62,16 @@ func TestVariables(t *testing.T) {
 	}
 }
 
+func TestEncodedLoginsInVariables(t *testing.T) {
+	l, inJSON, inHeader, alone := newLab(t), token(), token(), token()
+	l.Set(`DOCKER_AUTH_CONFIG={"auths": {"ghcr.io": {"auth": "`+encode("dev:"+inJSON)+`"}}}`,
+		"OTEL_HEADERS=Authorization=Basic "+encode(inHeader+":"), "npm_config__password="+encode(alone), "MOTD=basic training")
+	r := l.find().only(3, 0)
+	r.has(inJSON, inherited)
+	r.has(inHeader, inherited)
+	r.has(alone, inherited)
+}
+
 func TestEveryFormatIsFoundInAVariable(t *testing.T) {
 	l := newLab(t)
 	for _, format := range catalog.Formats() {

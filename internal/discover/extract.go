@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/credcheck/credcheck/internal/catalog"
 	"github.com/credcheck/credcheck/internal/secret"
@@ -20,11 +21,10 @@ func inValue(name, text string) []sighting {
 	if text = withoutScheme(text); !couldBeSecret(text) {
 		return nil
 	}
-	decoded := fromBase64(text)
-	if user, password, ok := strings.Cut(decoded, ":"); ok && strings.HasSuffix(strings.ToLower(name), "auth") {
-		return inLogin(user, password)
+	if found := inEncodedLogin(text); len(found) > 0 && strings.HasSuffix(strings.ToLower(name), "auth") {
+		return found
 	}
-	if found := recognised(name, decoded); len(found) > 0 {
+	if found := recognised(name, fromBase64(text)); len(found) > 0 {
 		return found
 	}
 	whole := password(text)
@@ -32,21 +32,30 @@ func inValue(name, text string) []sighting {
 	return []sighting{whole}
 }
 
-// inText returns what is known by its look: a login in a URL or a Basic header,
-// and the catalogue's formats. name, which may be "", stands before the text.
+// inText returns what is known by its look: a login in a URL, a Basic header or
+// Docker's JSON, and the catalogue's formats. name, which may be "", stands before the text.
 func inText(name, text string) (found []sighting) {
-	afterBasic := false
-	if strings.Contains(text, "://") || strings.Contains(strings.ToLower(text), "basic ") {
+	if strings.Contains(text, "://") || strings.Contains(text, `"auth"`) || strings.Contains(strings.ToLower(text), "basic ") {
+		previous := ""
 		for word := range strings.FieldsFuncSeq(text, endsWord) {
-			if user, password, ok := strings.Cut(fromBase64(word), ":"); ok && afterBasic {
-				found = append(found, inLogin(user, password)...)
-			} else if strings.Contains(word, "://") {
-				found = append(found, inURLs(word)...)
+			if previous == "auth" || strings.HasSuffix(previous, "basic") {
+				found = append(found, inEncodedLogin(word)...)
 			}
-			afterBasic = strings.HasSuffix(strings.ToLower(word), "basic")
+			if found = append(found, inURLs(word)...); word != ":" {
+				previous = strings.ToLower(word)
+			}
 		}
 	}
 	return union(found, recognised(name, text))
+}
+
+// inEncodedLogin reads USER:PASSWORD in base64. Many a word is valid base64, of bytes that are not text.
+func inEncodedLogin(text string) []sighting {
+	decoded := fromBase64(text)
+	if user, password, ok := strings.Cut(decoded, ":"); ok && utf8.ValidString(decoded) {
+		return inLogin(user, password)
+	}
+	return nil
 }
 
 func endsWord(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`<>", r) }

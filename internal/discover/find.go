@@ -75,8 +75,13 @@ func (s *search) start(source string, inherited bool, read func()) {
 	task := &Unchecked{Source: source, Inherited: inherited, Reason: "it was not read in time", Fix: "# Look for a file system that hangs, then try again."}
 	s.locked(func() { s.running[task] = true })
 	s.tasks.Go(func() {
+		defer s.locked(func() { delete(s.running, task) })
+		defer func() {
+			if recover() != nil { // a panic's value may quote a secret
+				s.miss(Unchecked{source, inherited, "credcheck failed on it", "# This is a fault in credcheck. Please report it, without the file's secrets."})
+			}
+		}()
 		read()
-		s.locked(func() { delete(s.running, task) })
 	})
 }
 

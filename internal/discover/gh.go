@@ -102,7 +102,7 @@ func (s *search) loadGHFile(path string, inUse bool) *ghFile {
 		f.malformed(errors.New("it is not valid YAML, or not in one of gh's layouts"))
 	}
 	if !filepath.IsAbs(s.Env.Get("GH_CONFIG_DIR")) && s.Env.Get("GH_CONFIG_DIR") != "" && inUse {
-		// A relative folder is the checkout's, which may not name a host to call.
+		s.miss(Unchecked{f.from.Where, true, "GH_CONFIG_DIR is relative, so a checkout could have supplied this file", "# Set GH_CONFIG_DIR to an absolute path."})
 		f.unclear = true
 		f.rest()
 		return nil

@@ -81,6 +81,7 @@ func TestCheckoutCannotNameAGitHubHost(t *testing.T) {
 	l.Write(".env", "GH_HOST=lure.test\n")
 	r := l.find()
 	r.has(value, inherited)
+	r.missed("hosts.yml", "relative", inherited)
 	equal(t, "hosts", len(r.GitHubHosts), 0)
 }
 

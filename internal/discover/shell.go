@@ -77,7 +77,21 @@ func (sh *shell) follow(f *file, c command) {
 	case "export", "declare", "typeset", "readonly":
 		sh.declare(f, c.line, args, name == "export" || hasFlag(args, "x"))
 	case "eval":
-		sh.sourceMentioned(args)
+		sh.eval(f, c.line, args)
+	case "builtin", "command":
+		if len(args) > 0 && args[0] != "builtin" && args[0] != "command" {
+			sh.follow(f, command{words: args, line: c.line})
+		}
+	case "read":
+		for _, variable := range args {
+			sh.declare(f, c.line, []string{variable + "=$(read)"}, false)
+		}
+	case ":": // : ${NAME:=VALUE}
+		for _, arg := range args {
+			if variable, _, ok := strings.Cut(strings.TrimPrefix(arg, "${"), ":="); ok {
+				sh.declare(f, c.line, []string{variable + "=" + arg}, false)
+			}
+		}
 	case "set":
 		sh.set(f, c.line, args)
 	case "setopt":
@@ -107,6 +121,15 @@ func (sh *shell) call(fn *function, args []string) {
 		}
 	}
 	delete(sh.loops, "1")
+}
+
+func (sh *shell) eval(f *file, line int, args []string) {
+	sh.sourceMentioned(args)
+	for _, c := range lineCommands(strings.Join(args, " ")) {
+		if c.line = line; !slices.Contains(c.words, "eval") {
+			sh.follow(f, c)
+		}
+	}
 }
 
 func hasFlag(args []string, letter string) bool {

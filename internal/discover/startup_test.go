@@ -26,6 +26,9 @@ func TestStartupFiles(t *testing.T) {
 		{bashrc, "work() { export T=%; }\nall() { work; }\nall", "", inherited},
 		{bashrc, "load() { [ -f \"$1\" ] && . \"$1\"; }\nload ~/none\nload ~/secrets/a.sh", "export T=%", inherited},
 		{zshrc, "() { export T=% }", "", inherited},
+		{bashrc, ": \"${T:=%}\"; export T", "", inherited},
+		{bashrc, "eval \"export T=%\"", "", inherited},
+		{bashrc, "builtin source ~/secrets/a.sh", "export T=%", inherited},
 		{bashrc, "T=% true", "", readable},
 		{bashrc, "[ -f ~/secrets/a.sh ] && . ~/secrets/a.sh", "export T=%\n[ -n \"$ONCE\" ] || { ONCE=1; . ~/.bashrc; }", inherited},
 		{bashrc, "D=${NOT_SET:-$HOME/secrets}\nfor f in \"$D\"/*.sh; do source \"$f\"; done", "export T=%", inherited},
@@ -94,4 +97,6 @@ func TestExportsThatCannotBeRead(t *testing.T) {
 	l.neverMade("~/ran")
 	l.Set("GITHUB_TOKEN="+token(), "GH_CONFIG_DIR="+l.Path("~/work")) // what they gave is then in the environment
 	l.find().only(1, 0)
+	l.Write("~/.bashrc", "read -r GH_TOKEN <~/token\nexport GH_TOKEN\n")
+	l.find().missed("~/.bashrc:1", "not run", inherited)
 }

@@ -170,9 +170,10 @@ func parseXML(n *node, text []byte) error {
 		case xml.StartElement:
 			n, depth = n.add(token.Name.Local, "", line), depth+1
 			for _, attribute := range token.Attr { // NuGet's <add key="" value=""/>
-				if attribute.Name.Local == "key" {
+				switch attribute.Name.Local {
+				case "key":
 					n.key = attribute.Value
-				} else if attribute.Name.Local == "value" {
+				case "value":
 					n.text = attribute.Value
 				}
 			}
