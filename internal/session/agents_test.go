@@ -21,6 +21,7 @@ func TestRealAgentsPushAndCallGhAsTheSession(t *testing.T) {
 				gh, err := w.Env.LookPath("gh") // a login shell's PATH lacks the test's tools
 				labtest.Must(t, err)
 				w.Set("TOKENBROKER_KEY_FILE=" + w.Write("~/app.pem", string(w.app.PEM())))
+				w.Write("~/.gemini/settings.json", `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}`)
 				tokens := w.ordinary()
 				if client != "codex" { // its login shell would bring the token back, so it is refused
 					w.Write("~/.bashrc", "export GH_TOKEN="+w.human+"\n")

@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/credcheck/credcheck/internal/catalog"
 	"github.com/credcheck/credcheck/internal/environ"
 	"github.com/credcheck/credcheck/internal/ghapi"
+	"github.com/credcheck/credcheck/internal/hint"
 	"github.com/credcheck/credcheck/internal/secret"
 	"github.com/credcheck/credcheck/internal/sessiondir"
 	"github.com/credcheck/credcheck/internal/userfile"
@@ -35,12 +37,17 @@ func userGhDir(env environ.Env) string {
 	return cmp.Or(env.Get("GH_CONFIG_DIR"), filepath.Join(env.ConfigHome(), "gh"))
 }
 
-// readGh gives the top level of one of the user's gh files. One that gh could
-// not read either counts as empty.
-func readGh(env environ.Env, name string) map[string]yaml.Node {
+// readGh gives the top level of one of the user's gh files. The session
+// can do without one that is broken.
+func (s *Session) readGh(name string) map[string]yaml.Node {
 	var top map[string]yaml.Node
-	data, _ := userfile.ReadText(filepath.Join(userGhDir(env), name), userfile.MaxSettings)
-	if yaml.Unmarshal(data, &top) != nil {
+	path := filepath.Join(userGhDir(s.opts.Env), name)
+	data, err := userfile.ReadText(path, userfile.MaxSettings)
+	if err == nil && yaml.Unmarshal(data, &top) != nil { // its error would quote the file
+		err = fmt.Errorf("%s is not valid YAML", path)
+	}
+	if err != nil && !userfile.Absent(err) {
+		s.opts.Warn(hint.Wrap(fmt.Errorf("going on without your gh settings: %w", err), "mend the file, or move it away"))
 		return nil
 	}
 	return top
@@ -49,9 +56,9 @@ func readGh(env environ.Env, name string) map[string]yaml.Node {
 // writeGhConfig keeps the user's gh aliases and preferences, and notes the hosts
 // for which the keyring may hold a login of theirs.
 func (s *Session) writeGhConfig() error {
-	s.ghHosts = slices.AppendSeq([]string{s.entry.Host, ghapi.DotCom}, maps.Keys(readGh(s.opts.Env, "hosts.yml")))
+	s.ghHosts = slices.AppendSeq([]string{s.entry.Host, ghapi.DotCom}, maps.Keys(s.readGh("hosts.yml")))
 	config := map[string]any{"version": "1", "git_protocol": "https"}
-	for key, node := range readGh(s.opts.Env, "config.yml") {
+	for key, node := range s.readGh("config.yml") {
 		var text string
 		var aliases map[string]string
 		switch {

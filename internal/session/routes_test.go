@@ -206,6 +206,14 @@ func TestGhUsesTheSessionsToken(t *testing.T) {
 	}
 }
 
+func TestBrokenGhSettingsAreWarnedAbout(t *testing.T) {
+	w := newWorld(t)
+	w.Write("~/.config/gh/config.yml", "aliases:\n\tco: "+w.human+"\n")
+	r := w.run("echo started")
+	labtest.Contains(t, r.All(), "started", "config.yml is not valid YAML")
+	labtest.Lacks(t, r.All(), w.human)
+}
+
 // keepInKeyring starts a real keyring that holds the human's gh login.
 func (w *world) keepInKeyring() {
 	labtest.Need(w.T, "gh", "dbus-daemon", "gnome-keyring-daemon", "secret-tool")
