@@ -37,7 +37,7 @@ func (sh *shell) awk(args []string) {
 		sh.change(at(files, 0))
 		return
 	}
-	if o.has("-f") || !known(program[0]) {
+	if o.has("-f") || !known(program[0]) || strings.Contains(program[0], "getline") {
 		sh.print(text + sh.blurred(program[0]))
 		return
 	}

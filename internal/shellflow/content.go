@@ -81,6 +81,9 @@ func (sh *shell) secretsIn(path, shown string) *taint {
 	if kind.holds == "Kubernetes credentials" {
 		t.within = strings.Fields(catalog.KubeconfigSecrets)
 	}
+	if filepath.Base(path) == ".pgpass" {
+		t.samples, t.open = []string{"host:5432:app:me:" + probe}, true
+	}
 	text, readable := sh.onDisk(path)
 	found := sh.addLines(t, text, kind)
 	if kind.certainty == possible {
@@ -95,7 +98,7 @@ func (sh *shell) secretsIn(path, shown string) *taint {
 // addLines gives t a file's real lines, and returns how many hold a secret.
 func (sh *shell) addLines(t *taint, text string, kind fileKind) (found int) {
 	inPEM, inKey := false, false
-	for _, line := range lines(strings.ReplaceAll(text, "\r", "")) {
+	for _, line := range lines(strings.ReplaceAll(text, "\r", "\n")) {
 		sh.spend(64)
 		if strings.Contains(line, "-----") {
 			inPEM = strings.Contains(line, "BEGIN")
@@ -146,10 +149,13 @@ func (sh *shell) sampleOf(line string, kind fileKind, inPEM bool) string {
 }
 
 func (k fileKind) denial(name string) Denial {
-	name = strings.TrimPrefix(name, unknown+"/")
-	safe := "test -s " + plain.ShellPath(name) + ", or give its path to the program that needs it"
+	word := plain.ShellPath(name)
+	if rest, ok := strings.CutPrefix(name, unknown+"/"); ok && (namesSecretFile(rest) || namesFolder(leadingName(rest))) {
+		name, word = "$"+rest, `"$`+rest+`"`
+	}
+	safe := "test -s " + word + ", or give its path to the program that needs it"
 	if k.syntax == catalog.DotEnv {
-		safe = "credcheck has NAME --from " + plain.ShellPath(name) + ", or cut -d= -f1 " + plain.ShellPath(name) + " for the names"
+		safe = "credcheck has NAME --from " + word + ", or cut -d= -f1 " + word + " for the names"
 	}
 	return Denial{SecretFile, name + " holds " + k.holds, safe}
 }

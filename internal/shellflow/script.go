@@ -201,19 +201,27 @@ func (s *script) choice(ts tokens) (value string) {
 		return s.expression(last)
 	}
 	for _, part := range ts.split("|| or ?? // : = =>") {
-		if result := s.operands(part); !part.has(comparisons+" in is not ! typeof defined exists keys scalar length") || part.isChain() {
-			value += result
-		}
+		shown, hidden := part.shown()
+		s.operands(hidden)
+		value += s.operands(shown)
 	}
 	return value
 }
 
-// isChain reports whether the words that look like operators are members, as in a.keys.
-func (ts tokens) isChain() bool {
+// shown cuts off the operands that an operator turns into a name, a count or a
+// yes or no. After a dot, the same words are members.
+func (ts tokens) shown() (shown, hidden tokens) {
+	if ts.at(0).is("<") && ts.at(2).is(">") { // Perl's <FILE>
+		return ts, nil
+	}
 	for i, t := range ts {
-		if t.is(comparisons+" in is not ! typeof defined exists keys scalar length") && !ts.at(i-1).is(". ?.") {
-			return ts.at(0).is("<") && ts.at(2).is(">") // Perl's <FILE>
+		switch {
+		case ts.at(i - 1).is(". ?."):
+		case t.is(comparisons + " in is not !"):
+			return nil, ts
+		case t.is("typeof defined exists keys scalar length"):
+			return ts[:i], ts[i:]
 		}
 	}
-	return true
+	return ts, nil
 }

@@ -31,7 +31,7 @@ type fileKind struct {
 // Names that are too common for the audit to report, or --isolate to hide.
 const (
 	likelyFiles = "secret secrets secrets.y*ml secrets.json secrets.toml secrets.properties secrets.txt secret.txt secrets.sh .secret .secrets" +
-		" .secrets.y*ml .secrets.toml .secrets.json *.secret *.secrets credentials credentials.json credentials.y*ml credentials.csv credentials.txt credentials.toml creds.json" +
+		" .secrets.y*ml .secrets.toml .secrets.json *.secret *.secrets .*_secrets credentials credentials.json credentials.y*ml credentials.csv credentials.txt credentials.toml creds.json" +
 		" *[\\-_]credentials.json *accessKeys.csv client_secret*.json *service[\\-_]account*.json serviceAccount*.json *adminsdk*.json *[\\-_]key.json key.json sa.json" +
 		" token .token token.txt token.json *.token *[\\-_]token *[\\-_]token.txt *[\\-_]password *password.txt *passwords.txt *api[\\-_]key *api[\\-_]key.txt .vault[\\-_]pass* vault[\\-_]pass*" +
 		" *.key *.pem *.p8 *.ppk *.jks *.keystore *.keytab *_rsa *_ed25519 *_ecdsa *[\\-_]key id_dsa kubeconfig kubeconfig.y*ml *.kubeconfig admin.conf k3s.yaml" +
@@ -147,7 +147,7 @@ func likelySecret(path string) bool {
 			return true
 		}
 	}
-	inStore := among(folder, "secrets .secrets") && (!strings.Contains(name, ".") || matchesList("*.txt *.y*ml *.json", name))
+	inStore := among(folder, "secrets .secrets secrets-store") && (!strings.Contains(name, ".") || matchesList("*.txt *.y*ml *.json", name))
 	return (inStore || matchesList(likelyFiles, name)) && !matchesList(notLikely, name) && !among(folder, "templates bin scripts keyrings") && !below(path, "/etc/ssl/certs")
 }
 

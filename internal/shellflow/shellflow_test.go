@@ -65,7 +65,7 @@ func TestDoubtfulFilesAreJudgedByTheirContent(t *testing.T) {
 		".npmrc":       {"//r.example/:_authToken=${NPM_TOKEN}\n", "//r.example/:_authToken=" + random() + "\n"},
 		".mcp.json":    {`{"env": {"LEVEL": "debug"}}`, `{"env": {"X": "` + catalogtest.LongInstallationToken() + `"}}`},
 		"config.json":  {`{"port": 1, "password": ""}`, `{"port": 1, "db": {"password": "` + random() + `"}}`},
-		".envrc":       {"use flake\nexport PORT=1\n", "export API_KEY=" + random() + "\n"},
+		".envrc":       {"use flake\nexport PORT=1\n", "use flake\rexport PORT=1\rexport API_KEY=" + random() + "\r"},
 		"secrets.yaml": {"kind: ExternalSecret\nname: db\n", "db:\r\n  password: hunter2\r\n"},
 		"tls.pem":      {"-----BEGIN CERTIFICATE-----\n" + random() + "\n-----END CERTIFICATE-----\n", privateKey()},
 		"token.txt":    {"See the wiki for how to get one.\n", "\uFEFF" + random() + "\n"},
@@ -232,4 +232,12 @@ func TestEachDenialGivesASafeCommand(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestOnlySmallFilesOfTheUsersAreOpened(t *testing.T) {
+	l := labtest.New(t)
+	clean := "kind: ExternalSecret\n"
+	expect(t, on(l), allowed, "cat "+l.Write("a/secrets.yaml", clean))
+	expect(t, on(l), shellflow.SecretFile,
+		"cat "+l.Write(l.Root+"/system/secrets.yaml", clean), "cat "+l.Write("b/secrets.yaml", strings.Repeat(clean, 15_000)))
 }

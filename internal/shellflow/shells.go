@@ -1,6 +1,9 @@
 package shellflow
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func (sh *shell) runShell(name string, args []string) {
 	sh.trace = false
@@ -8,6 +11,8 @@ func (sh *shell) runShell(name string, args []string) {
 	o := parseOptions(args[:len(args)-len(operands)], "")
 	switch {
 	case o.has("-n --version --help"):
+	case name == "fish" && slices.Contains([]string{"set -x", "set -gx", "set -S"}, at(operands, 0)):
+		sh.print(sh.environment())
 	case o.has("-c") && name == "fish": // only as far as it looks like sh
 		if file, err := sh.parse(at(operands, 0)); err == nil {
 			sh.runAll(file.Stmts)

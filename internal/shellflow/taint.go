@@ -83,6 +83,9 @@ func (t *taint) sampleFor(name string) string {
 	case catalog.LayoutJSON:
 		return `  "` + name + `": "` + value + `",`
 	case catalog.LayoutTable:
+		if name == "machine" { // a netrc entry may be on one line
+			return "machine host login me password " + value
+		}
 		return name + "    " + value
 	}
 	return probe
@@ -156,7 +159,7 @@ func (a *analysis) filledIn(line, sample string) string {
 }
 
 // containerFields have a setting's name, yet often hold secrets below them.
-const containerFields = "env environment user login url uri profile account store source output state project options opts secrets"
+const containerFields = "env environment user login url uri profile account store source output state status project options opts secrets"
 
 // field returns the part of t at a path of names, or nil if that holds no secret.
 func (t *taint) field(path []string) *taint {
@@ -170,7 +173,7 @@ func (t *taint) field(path []string) *taint {
 		return t
 	case inside < 0 && len(t.within) > 0:
 		return nil
-	case inside != len(path)-1 && catalog.SettingName(last) && !among(strings.ToLower(last), containerFields):
+	case inside != len(path)-1 && catalog.SettingName(last) && !among(strings.ToLower(last), containerFields) && !matchesList("*.env *_env", last):
 		return nil
 	case strings.EqualFold(last, "env"):
 		return document(t.origin, catalog.LayoutPairs)
