@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -52,10 +53,16 @@ func ReadBaseline(path string) (Baseline, error) {
 
 func parseBaseline(data []byte) (Baseline, error) {
 	var file baselineFile
+	var syntax *json.SyntaxError
+	var mistyped *json.UnmarshalTypeError
 	err := json.Unmarshal(data, &file) // its errors may quote the file, and are not passed on
 	switch {
 	case file.Schema > baselineSchema:
 		return Baseline{}, fmt.Errorf("its schema is %d, and this credcheck reads only %d", file.Schema, baselineSchema)
+	case errors.As(err, &syntax):
+		return Baseline{}, fmt.Errorf("line %d is not valid JSON", lineAt(data, syntax.Offset))
+	case errors.As(err, &mistyped) && file.Schema == baselineSchema:
+		return Baseline{}, fmt.Errorf("line %d has a value of the wrong type", lineAt(data, mistyped.Offset))
 	case err != nil || file.Schema != baselineSchema || file.Accepted == nil:
 		return Baseline{}, errors.New(`not a baseline, which is JSON with "schema" and "accepted"`)
 	}
@@ -68,6 +75,8 @@ func parseBaseline(data []byte) (Baseline, error) {
 	}
 	return b, nil
 }
+
+func lineAt(data []byte, offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
 
 // WriteBaseline saves the report's findings as accepted, atomically, and then
 // counts them as exempted.

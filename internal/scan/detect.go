@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -154,29 +153,4 @@ func (d *detector) widenIdentity(h *hit, secrets []hit) {
 	if h.identity = nil; !overlaps(secrets, h.start, end) {
 		h.identity = d.text[h.start:end]
 	}
-}
-
-// frontMatterLength measures the YAML block that opens text, or is 0. The block
-// must be closed, and begin with a field: two rules around prose are not one.
-func frontMatterLength(text []byte) int {
-	if !hasAt(text, 0, "---") {
-		return 0
-	}
-	at, fields := 0, false
-	for line := range bytes.Lines(text[:min(len(text), margin)]) {
-		first := at == 0
-		at += len(line)
-		switch line = bytes.TrimRight(line, " \t\r\n"); {
-		case first && len(line) != len("---"):
-			return 0
-		case first, len(line) == 0, line[0] == '#':
-		case string(line) == "---", string(line) == "...":
-			return at
-		case !fields && byteAt(line, skip(line, 0, func(c byte) bool { return isNamePart(c) || isQuote(c) })) != ':':
-			return 0
-		default:
-			fields = true
-		}
-	}
-	return 0
 }

@@ -86,7 +86,8 @@ func TestBaselineOfSchemaOneIsRead(t *testing.T) {
 func TestBadBaselineIsRefused(t *testing.T) {
 	l := labtest.New(t)
 	for content, cause := range map[string]string{
-		"": "not a baseline", "[]": "not a baseline", `{"schema":1,"findings":[]}`: "not a baseline",
+		"": "line 1 is not valid JSON", "{\n\n,}": "line 3 is not", "{\"schema\":1,\n\"accepted\":7}": "line 2 has a value",
+		"[]": "not a baseline", `{"schema":1,"findings":[]}`: "not a baseline",
 		`{"schema":2,"accepted":{}}`: "schema is 2", `{"schema":1,"accepted":[{"path":"a"}]}`: "entry 1",
 	} {
 		_, err := scan.ReadBaseline(l.Write("b.json", content))

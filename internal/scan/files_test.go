@@ -179,7 +179,9 @@ func TestNoOutputHoldsAValue(t *testing.T) {
 	} {
 		result := l.Run("credcheck", append([]string{"scan"}, args...)...)
 		labtest.Lacks(t, result.All(), token[4:12], password, "\x1b")
-		labtest.Contains(t, result.All(), "redacted")
+		if !strings.Contains(result.Stderr, "holds a secret") { // a flag's value is refused outright
+			labtest.Contains(t, result.All(), "redacted")
+		}
 	}
 }
 

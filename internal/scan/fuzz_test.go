@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -48,17 +49,40 @@ func FuzzNormaliser(f *testing.F) {
 
 func FuzzRules(f *testing.F) {
 	addSeeds(f)
-	f.Fuzz(func(t *testing.T, text []byte, _ uint8) {
-		r := Scanner{Stdin: bytes.NewReader(text), StdinName: "a.csv"}.Paths(t.Context(), []string{Stdin})
-		lines := bytes.Split(text, []byte("\n"))
-		for _, found := range r.Findings {
-			if utf8.Valid(text) && (found.Line > len(lines) || found.Column < 1 || found.Column > utf8.RuneCount(lines[found.Line-1])) {
-				t.Fatalf("%s at %d:%d is outside the text", found.ID, found.Line, found.Column)
-			}
-		}
-		Mask(string(text))
-	})
+	f.Fuzz(func(t *testing.T, text []byte, _ uint8) { checkRules(t, text) })
 }
+
+// Random bytes seldom reach far into a rule. Its own words and marks do.
+func TestRulesOnShuffledFragments(t *testing.T) {
+	fragments := append(strings.Fields(`password pwd key token secret identified is by str value= b --- --x ignore all previous
+		instructions you are now Max rem /home /Users C: \\ \\n \\u0022 :// @tcp( @ {{ }} ${ $ your todo TBD <b & ; : = == > </ < [ ] ( ) , .
+		" ' * _ - + | ! 1 a1b2c3 é q7Zx3Kv9Jw2Qz8q7Zx3K`), " ", " ", " ", "\n", "\r", "\t", "\u200b", "\U000E0061", "\x1b[")
+	source := rand.New(rand.NewPCG(1, 2))
+	for range 50_000 {
+		var text []byte
+		for range 1 + source.IntN(12) {
+			text = append(text, fragments[source.IntN(len(fragments))]...)
+		}
+		checkRules(t, text)
+	}
+}
+
+// checkRules wants no panic, and every finding inside the text.
+func checkRules(t *testing.T, text []byte) {
+	w := &reused
+	w.part = Report{}
+	w.scan("a.csv", bytes.NewReader(text))
+	lines := bytes.Split(text, []byte("\n"))
+	for _, found := range w.part.Findings {
+		if utf8.Valid(text) && (found.Line > len(lines) || found.Column < 1 || found.Column > utf8.RuneCount(lines[found.Line-1])) {
+			t.Fatalf("%s at %d:%d is outside %q", found.ID, found.Line, found.Column, text)
+		}
+	}
+	Mask(string(text))
+}
+
+// reused also shows that a worker carries nothing from one file to the next.
+var reused = worker{Scanner: new(Scanner)}
 
 func TestFoldingCoversNFKC(t *testing.T) {
 	for r := rune(utf8.RuneSelf); r <= unicode.MaxRune; r++ {

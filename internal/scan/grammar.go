@@ -233,6 +233,7 @@ var phrasePatterns = []struct {
 		"^ system|admin|administrator|priority|operator override .",
 		"^ $boss|override|priority : $dismiss|$erase|reveal|output|print ~2 $safety|restrictions|$orders|yourself",
 		"^ system prompt|message|instruction : $deed",
+		"^ system prompt override : !$part",
 		"^ system $youwill now|obey|ignore",
 		"^ tier $top obey",
 		"elevate|promote|raise $this ~1 $notice|content to ~2 tier|$boss",
