@@ -89,7 +89,7 @@ func TestBadInputNeverStartsTheChild(t *testing.T) {
 		"workflows":     {nil, "--permission=workflows=write", "never granted", true},
 		"contradiction": {nil, "--no-token --read=acme/api", "contradicts", true},
 		"unknown agent": {nil, "--agent=clod", "choose one of", true},
-		"token as id":   {nil, "--allow-inherited=" + githubtest.NewValue(githubtest.Classic), "credential's id", true},
+		"token as id":   {nil, "--allow-inherited=" + githubtest.NewValue(githubtest.Legacy), "credential's id", true},
 		"no checkout":   {func(w *world) { w.Dir = w.Home }, "", "not in a git checkout", true},
 		"no remote":     {func(w *world) { w.OK("git", "remote", "remove", "origin") }, "", "no remote on github.com", true},
 		"broken config": {func(w *world) { w.Write("~/.gitconfig", "[user\n") }, "", ".gitconfig", true},
