@@ -19,6 +19,7 @@ func BenchmarkFleet(b *testing.B) {
 		b.Run(fmt.Sprintf("reports=%d/weeks=%d/repos=%d", c.reports, c.weeks, c.padding), func(b *testing.B) {
 			made, dir := fleettest.Fleet{Machines: c.reports / c.weeks * 50 / 49, Weeks: c.weeks, Now: now}, b.TempDir()
 			writePadded(b, dir, made, c.padding)
+			load(b, nil, dir) // brings the files into the page cache
 			var s *Summary
 			heap, cpu := liveHeap(), cpuTime(b)
 			for b.Loop() {

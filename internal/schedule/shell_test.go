@@ -122,3 +122,21 @@ func TestTheJobRefusesToRunInASession(t *testing.T) {
 	_, err := l.run()
 	failsWith(t, err, "inside a session")
 }
+
+func TestAProfileThatStartsTmuxLeavesNoneRunning(t *testing.T) {
+	l := newLaptop(t, "bash")
+	labtest.Need(t, "tmux")
+	l.Set("TMUX_TMPDIR=" + l.Env.RuntimeDir())
+	l.Write("~/.profile", `[ -z "$TMUX" ] && exec tmux`)
+	if r, text := l.report(); r.Verdict != inspect.Unknown {
+		t.Error(text)
+	}
+	if sessions := l.Run("tmux", "list-sessions").Stdout; sessions != "" {
+		l.Run("tmux", "kill-server") // this laptop's own
+		t.Error(sessions)
+	}
+	l.Write("~/.profile", `[ -z "$CREDCHECK_SCHEDULED" ] && [ -z "$TMUX" ] && exec tmux`)
+	if r, text := l.report(); r.Verdict != inspect.Pass {
+		t.Error(text)
+	}
+}
