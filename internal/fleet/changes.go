@@ -1,6 +1,9 @@
 package fleet
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // run is a finding's unbroken stretch of reports.
 type run struct {
@@ -87,6 +90,7 @@ func (h *history) findings(now time.Time) []*Finding {
 			found = append(found, h.finding(t, r, Fixed, h.ReportedAt))
 		}
 	}
+	slices.SortFunc(found, byWords)
 	return found
 }
 

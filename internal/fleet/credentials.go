@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/credcheck/credcheck/internal/catalog"
 	"github.com/credcheck/credcheck/internal/hint"
 )
 
@@ -23,14 +24,9 @@ func (f *Fleet) spreads() (widest, shared []Spread) {
 			shared = append(shared, *s)
 		}
 	}
-	slices.SortFunc(widest, wider)
-	slices.SortFunc(shared, func(a, b Spread) int { return cmp.Or(len(b.Holders)-len(a.Holders), wider(a, b)) })
+	sortBy(widest, func(s Spread) rank { return rank{-int64(s.repos())} })
+	sortBy(shared, func(s Spread) rank { return rank{-int64(len(s.Holders)), -int64(s.repos())} })
 	return slices.Clone(widest[:min(len(widest), maxWidest)]), shared
-}
-
-func wider(a, b Spread) int {
-	return cmp.Or(cmp.Compare(b.repos(), a.repos()), strings.Compare(a.Fingerprint, b.Fingerprint),
-		strings.Compare(a.Holders[0].MachineID, b.Holders[0].MachineID), strings.Compare(a.Where, b.Where))
 }
 
 // credentials joins the machines' newest reports by fingerprint. Without one,
@@ -88,7 +84,7 @@ func ParseFingerprint(text string) (string, error) {
 		text = unescaped
 	}
 	text = strings.Trim(strings.TrimPrefix(strings.TrimSpace(text), "hashed_token:"), `"' `)
-	if bare(text) == "" || redact(text) != text {
+	if bare(text) == "" || catalog.Redact(text) != text {
 		return "", hint.Wrap(errors.New("--fingerprint takes the hash of a credential, never the credential"),
 			"give the hashed_token from GitHub's audit log, or the SHA256:... of an SSH key")
 	}

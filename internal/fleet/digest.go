@@ -170,7 +170,7 @@ func (s *Subject) describe(findings []inspect.Finding) {
 		messages, fixes = appendNew(messages, f.Message), appendNew(fixes, strings.TrimSpace(f.Fix))
 	}
 	s.Message = clean(strings.Join(messages, "; "), maxMessage)
-	if s.Fix = redact(strings.Join(fixes, "\n")); len(s.Fix) > maxFix {
+	if s.Fix = catalog.Redact(strings.Join(fixes, "\n")); len(s.Fix) > maxFix {
 		s.Fix = "credcheck  # shows the fix, which is too long to repeat here"
 	}
 }
@@ -182,25 +182,11 @@ func appendNew(list []string, s string) []string {
 	return append(list, s)
 }
 
-// clean returns text without secrets and within limit. What it cuts off is not
-// kept alive.
+// clean returns text within limit, and without the secrets that a report from
+// another program may hold. What it cuts off is not kept alive.
 func clean(text string, limit int) string {
-	if text = redact(text); len(text) > limit {
+	if text = catalog.Redact(text); len(text) > limit {
 		return strings.ToValidUTF8(text[:limit], "") + "…"
 	}
 	return text
-}
-
-// redact is for reports that other programs wrote: ours hold no secret.
-func redact(text string) string {
-	var b strings.Builder
-	at := 0
-	for _, m := range catalog.Find([]byte(text)) {
-		b.WriteString(text[at:m.Start] + "[redacted]")
-		at = m.End
-	}
-	if at == 0 {
-		return text
-	}
-	return b.String() + text[at:]
 }

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sort"
 	"time"
@@ -70,7 +71,8 @@ func (h *history) with(d *digest) *history {
 		h.Machine, h.verdict, h.policy = d.Machine, d.verdict, d.policy
 	}
 	s := snapshot{d.ReportedAt, d.verdict, d.Broker, d.Guard, make([]mark, 0, len(d.subjects))}
-	for key, subject := range d.subjects {
+	for _, key := range slices.Sorted(maps.Keys(d.subjects)) {
+		subject := d.subjects[key]
 		if h.threads[key] == nil {
 			h.threads[key] = new(thread)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/credcheck/credcheck/internal/catalog"
 	"github.com/credcheck/credcheck/internal/hint"
 )
 
@@ -32,7 +33,7 @@ type Options struct {
 // Fleet is every machine's history.
 type Fleet struct {
 	now       time.Time
-	histories []*history // by machine id
+	histories []*history // by name
 	missing   []*Machine
 	files     Files
 	rejected  []Rejection
@@ -68,8 +69,7 @@ func Load(paths []string, o Options) (*Fleet, error) {
 
 func (f *Fleet) settle(byID map[string]*history, roster *Roster) {
 	var machines []*Machine
-	for _, id := range slices.Sorted(maps.Keys(byID)) {
-		h := byID[id]
+	for _, h := range slices.SortedFunc(maps.Values(byID), byName) {
 		f.files.Copies += h.sort()
 		f.files.Reports += len(h.snapshots)
 		h.Bucket, h.Owner = h.newest().bucket(f.now), cmp.Or(h.User, h.Hostname)
@@ -80,8 +80,15 @@ func (f *Fleet) settle(byID map[string]*history, roster *Roster) {
 	}
 }
 
+func byName(a, b *history) int {
+	if a.Hostname != b.Hostname {
+		return strings.Compare(a.Hostname, b.Hostname)
+	}
+	return strings.Compare(a.ID, b.ID)
+}
+
 func (f *Fleet) reject(path string, err error) {
-	f.rejected = append(f.rejected, Rejection{redact(path), err.Error()})
+	f.rejected = append(f.rejected, Rejection{catalog.Redact(path), err.Error()})
 }
 
 // list returns the reports' paths, each once and in order.

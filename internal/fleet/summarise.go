@@ -30,8 +30,8 @@ func (f *Fleet) Summary() *Summary {
 		s.Changes.add(finding)
 	}
 	s.Causes, s.Teams = causes(s.Findings), teams(s.Inventory)
-	slices.SortFunc(s.Findings, moreUrgent)
-	slices.SortFunc(s.Inventory, needsMore)
+	sortBy(s.Findings, (*Finding).urgency)
+	sortBy(s.Inventory, (*Machine).urgency)
 	s.Exceptions = endingExceptions(s.Findings, f.now)
 	s.Widest, s.Shared = f.spreads()
 	return s
@@ -93,34 +93,6 @@ func (w *Week) add(s snapshot, b Bucket) {
 	if s.guard {
 		w.Adoption.Guard++
 	}
-}
-
-// moreUrgent puts first what is known to be there, then the worse verdict, the
-// wider reach and the greater age.
-func moreUrgent(a, b *Finding) int {
-	if c := cmp.Or(a.distance()-b.distance(), b.Verdict.Compare(a.Verdict), cmp.Compare(b.repos(), a.repos()), a.Since.Compare(b.Since)); c != 0 {
-		return c
-	}
-	return slices.Compare(a.names(), b.names())
-}
-
-func (f *Finding) distance() int { return slices.Index([]Status{Unconfirmed, Fixed}, f.Status) }
-
-func (f *Finding) names() []string {
-	return []string{f.Hostname, f.MachineID, f.Name, f.Where, f.Fingerprint, f.ID, f.Message}
-}
-
-// repos is -1 when the reach is not measured.
-func (s *Subject) repos() int {
-	if s.Reach == nil {
-		return -1
-	}
-	return s.Reach.Repos
-}
-
-func needsMore(a, b *Machine) int {
-	return cmp.Or(slices.Index(Buckets(), a.Bucket)-slices.Index(Buckets(), b.Bucket), b.Serious-a.Serious,
-		strings.Compare(a.Hostname, b.Hostname), strings.Compare(a.ID, b.ID), strings.Compare(a.User, b.User))
 }
 
 // causes needs each machine's findings side by side.

@@ -44,13 +44,7 @@ func (t *tail) lastLine(env environ.Env) string {
 // the value of a secret variable, and a URL's login or signed query.
 func conceal(text string, env environ.Env) string {
 	const mask = "[redacted]"
-	var b strings.Builder
-	at := 0
-	for _, m := range catalog.Find([]byte(text)) {
-		b.WriteString(text[at:m.Start] + mask)
-		at = m.End
-	}
-	text = b.String() + text[at:]
+	text = catalog.Redact(text)
 	for _, name := range env.Names() {
 		if value := env.Get(name); len(value) >= 8 && catalog.SecretName(name) {
 			text = strings.ReplaceAll(text, value, mask)
