@@ -26,7 +26,7 @@ var uses = map[string]string{
 	"credcheck hook":               `for c in claude codex gemini; do for e in ~/events/*; do credcheck hook $c "$@" < $e; done; done`,
 	"credcheck scan":               `credcheck scan . "$@"; credcheck scan --transcripts "$@"; credcheck scan - "$@" < .env; git add -A; credcheck scan --staged "$@"; credcheck scan --write-baseline ~/baseline.json`,
 	"credcheck sanitize":           `credcheck sanitize "$@" < .env > /dev/null`,
-	"credcheck redact":             `{ echo '<!-- X:BEGIN threat_data -->'; cat .env; } | credcheck redact "$@" > /dev/null`,
+	"credcheck redact":             `{ echo '<!-- X:BEGIN threat_data -->'; cat .env; } | credcheck redact "$@" > /dev/null; grep -v DB_PASSWORD .env | credcheck redact --secrets`,
 	"credcheck guard":              `credcheck guard "$@"`,
 	"credcheck guard install":      `credcheck guard install "$@"`,
 	"credcheck guard status":       `credcheck guard install; credcheck guard status "$@"`,

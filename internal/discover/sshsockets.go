@@ -27,7 +27,7 @@ func (s *search) findOtherAgents(use *sshUse, config *sshconfig.Config) map[stri
 		}
 	}
 	for _, socket := range slices.Concat(
-		ownSockets(s.Env.Get("TMPDIR"), "ssh-*/agent.*", "com.apple.launchd.*/Listeners"),
+		ownSockets(s.Env.TempDir(), "ssh-*/agent.*", "com.apple.launchd.*/Listeners"),
 		ownSockets(s.Env.RuntimeDir(), "gnupg/S.gpg-agent.ssh", "keyring/ssh", "gcr/ssh", "ssh-agent*", "openssh_agent", "ssh-*/agent.*"),
 		ownSockets(s.Env.Home(), ".ssh/agent/*", ".ssh/*agent*", ".ssh/*auth*", ".1password/agent.sock", ".gnupg/S.gpg-agent.ssh", ".bitwarden-ssh-agent.sock",
 			"Library/Group Containers/2BUA8C4S2C.com.1password/t/agent.sock"),

@@ -71,7 +71,7 @@ func (h Hook) afterTool(e agent.Event) []byte {
 	}
 	lines := []string{"CREDCHECK ALARM: a tool's output held a secret. It was withheld from the model, but may be in " + h.Client.Title + "'s files."}
 	notice := "credcheck guard withheld this output, because it held a secret (" + s.alarms[0].Rule + "). The tool did run. " +
-		"Do not fetch the value another way. To see the rest, pipe the output through: credcheck redact. Tell the person this:"
+		"Do not fetch the value another way. To see the rest, pipe the output through: credcheck redact --secrets. Tell the person this:"
 	if e.Stage == agent.AfterFailure {
 		lines[0] = "CREDCHECK ALARM: a failing command's output held a secret, and the model has seen it."
 		notice = "credcheck guard: that output held a secret. Do not repeat or use it. Tell the person this:"
