@@ -67,6 +67,7 @@ type analysis struct {
 	guarded     []string            // Protected, and where its links lead
 	trees       map[string][]string // the answers of secretsBelow
 	cameUpon    map[string]bool     // files that find listed, although it did not ask for them
+	resolutions map[string]resolution
 	work, depth int
 }
 
@@ -81,7 +82,8 @@ func (a Analyser) judge(run func(*shell)) (denial *Denial) {
 			panic(stop)
 		}
 	}()
-	sh := &shell{analysis: &analysis{Analyser: a, files: map[string]*stream{}, trees: map[string][]string{}, cameUpon: map[string]bool{}}, dir: a.Dir}
+	sh := &shell{dir: a.Dir, analysis: &analysis{Analyser: a, files: map[string]*stream{},
+		trees: map[string][]string{}, cameUpon: map[string]bool{}, resolutions: map[string]resolution{}}}
 	sh.fd[stdout] = &stream{transcript: true}
 	sh.fd[stderr] = sh.fd[stdout]
 	run(sh)

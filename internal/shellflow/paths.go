@@ -1,6 +1,7 @@
 package shellflow
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"os"
@@ -39,15 +40,35 @@ func (sh *shell) isDir(path string) bool {
 }
 
 // resolved follows the links in as much of path as exists.
-func (a *analysis) resolved(path string) string {
+func (a *analysis) resolved(path string) string { return a.resolve(path).path }
+
+type resolution struct {
+	path   string
+	absent bool
+}
+
+// resolve remembers each folder, since the paths that it is given share most of them.
+func (a *analysis) resolve(path string) resolution {
 	const longestPath = 4096
-	for dir := path; len(path) < longestPath && len(dir) > 1; dir = filepath.Dir(dir) {
-		a.spend(diskCost)
-		if target, err := filepath.EvalSymlinks(dir); err == nil {
-			return filepath.Join(target, path[len(dir):])
+	dir := filepath.Dir(path)
+	if dir == path || len(path) > longestPath {
+		return resolution{path: path}
+	}
+	r, ok := a.resolutions[path]
+	if ok {
+		return r
+	}
+	a.spend(diskCost + len(path))
+	r = a.resolve(dir)
+	if r.path = filepath.Join(r.path, filepath.Base(path)); !r.absent {
+		info, err := os.Lstat(r.path)
+		if r.absent = err != nil; !r.absent && info.Mode()&fs.ModeSymlink != 0 {
+			target, _ := filepath.EvalSymlinks(r.path)
+			r.path = cmp.Or(target, r.path)
 		}
 	}
-	return path
+	a.resolutions[path] = r
+	return r
 }
 
 // below reports whether path is dir or lies within it.

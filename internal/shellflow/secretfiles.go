@@ -65,6 +65,9 @@ func (sh *shell) kindOf(path string) fileKind {
 	if target != path {
 		kind = surer(kind, sh.kindByName(target))
 	}
+	if kind.certainty == certain || kind.certainty == ordinary && target == path && among(filepath.Ext(path), sourceExtensions) {
+		return kind
+	}
 	for _, file := range sh.knownFiles() {
 		if os.SameFile(info, file.info) {
 			kind = surer(kind, kindOfPlace(file.place))

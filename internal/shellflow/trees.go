@@ -25,12 +25,9 @@ func (sh *shell) knownFiles() []knownFile {
 		return sh.known
 	}
 	sh.known = []knownFile{}
-	places := catalog.Places()
-	for i := range places {
-		for _, path := range places[i].Paths(sh.Env) {
-			if info := sh.stat(path); info != nil && info.Mode().IsRegular() {
-				sh.known = append(sh.known, knownFile{path, info, &places[i]})
-			}
+	for place, path := range catalog.AllPaths(sh.Env) {
+		if info := sh.stat(path); info != nil && info.Mode().IsRegular() {
+			sh.known = append(sh.known, knownFile{path, info, place})
 		}
 	}
 	return sh.known
