@@ -84,7 +84,7 @@ func ParseFingerprint(text string) (string, error) {
 		text = unescaped
 	}
 	text = strings.Trim(strings.TrimPrefix(strings.TrimSpace(text), "hashed_token:"), `"' `)
-	if bare(text) == "" || catalog.Redact(text) != text {
+	if bare(text) == "" || catalog.Holds(text) {
 		return "", hint.Wrap(errors.New("--fingerprint takes the hash of a credential, never the credential"),
 			"give the hashed_token from GitHub's audit log, or the SHA256:... of an SSH key")
 	}

@@ -68,7 +68,10 @@ func writeTable(d Document, t fleetTable, limit int) {
 }
 
 func findingTask(f *fleet.Finding, lead string) fleetTask {
-	age := "first seen " + dayOf(f.Since) + ", " + counted(f.AgeDays, "day", "days") + " ago"
+	age := "first seen " + dayOf(f.Since)
+	if f.AgeDays > 0 {
+		age += ", " + counted(f.AgeDays, "day", "days") + " ago"
+	}
 	switch f.Status {
 	case fleet.New:
 		age = "new, " + age

@@ -62,7 +62,7 @@ func (c Config) check() error {
 		return fmt.Errorf("its version is %d, and this credcheck reads %d", c.Version, formatVersion)
 	case (c.Folder == "") == (strings.TrimSpace(c.Upload) == ""):
 		return hint.Wrap(errors.New("the reports need one destination"), "give either --folder or --upload")
-	case len(catalog.Find([]byte(c.Upload))) > 0:
+	case catalog.Holds(c.Upload):
 		return hint.Wrap(errors.New("the upload command holds a secret"), "keep it in the upload tool's own config, which only its user can read")
 	}
 	if _, err := syntax.NewParser().Parse(strings.NewReader(c.Upload), ""); err != nil {
