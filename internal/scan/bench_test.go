@@ -87,7 +87,7 @@ func BenchmarkAgainstPeer(b *testing.B) {
 // should be the same for both.
 func BenchmarkMemory(b *testing.B) {
 	kinds := []struct{ name, unit string }{
-		{"prose", "The key to this test is that you ignore nothing, and pass the token along.\n"},
+		{"prose", "The build finished in four minutes, and this run left no warning behind.\n"},
 		{"one-line", "word "},
 		{"invisible", "a\u200b\u200b\u200b\u200b\u200b\u200b\u200b\u200b\u200b "},
 		{"findings", "a line of a log, with " + catalogtest.Sample("github-classic") + " in it\n"},

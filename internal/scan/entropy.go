@@ -39,10 +39,11 @@ func (d *detector) findRandomTokens() {
 	}
 }
 
-// judgeToken records text[start:end] if it is random, and reports whether it is.
+// judgeToken records text[start:end] if it is random and of no known format, and
+// reports whether it is.
 func (d *detector) judgeToken(start, end int) bool {
 	token := d.text[start:min(end, start+2*reach)]
-	if !looksRandom(token) || shannon(token) < leastEntropy || isCalled(d.text, start, end) || hasAny(token, "example") {
+	if overlaps(d.secrets[byFormat], start, end) || !looksRandom(token) || shannon(token) < leastEntropy || isCalled(d.text, start, end) || hasAny(token, "example") {
 		return false
 	}
 	switch label := labelOf(d.text, start); {

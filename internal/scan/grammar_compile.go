@@ -15,15 +15,28 @@ func (s spelling) plus(c byte) spelling { return (s ^ spelling(c|0x20)) * 0x1000
 
 const mostWords = 1024
 
+type wordSet [mostWords / 64]uint64
+
+func (s *wordSet) add(id wordID)      { s[id/64] |= 1 << (id % 64) }
+func (s *wordSet) has(id wordID) bool { return s[id/64]&(1<<(id%64)) != 0 }
+
+func (s *wordSet) meets(other *wordSet) bool {
+	var both uint64
+	for i := range s {
+		both |= s[i] & other[i]
+	}
+	return both != 0
+}
+
 // choices are sequences of words.
 type choices struct {
-	firsts [mostWords / 64]uint64 // spares most look-ups
+	firsts wordSet // spares most look-ups
 	tails  map[wordID][][]wordID
 }
 
 // after returns the rest of each sequence that starts with first.
 func (c *choices) after(first wordID) [][]wordID {
-	if c.firsts[first/64]&(1<<(first%64)) == 0 {
+	if !c.firsts.has(first) {
 		return nil
 	}
 	return c.tails[first]
@@ -53,6 +66,16 @@ type pattern struct {
 	rule    *Rule
 	isOrder bool
 	terms   []term
+	needs   []*wordSet // one word of each must follow its first
+}
+
+func (p *pattern) isPossible(ahead *wordSet) bool {
+	for _, need := range p.needs {
+		if !need.meets(ahead) {
+			return false
+		}
+	}
+	return true
 }
 
 type grammar struct {
@@ -89,6 +112,11 @@ func (g *grammar) addPattern(rule *Rule, text string) {
 	text, p.isOrder = strings.CutPrefix(text, "^ ")
 	for field := range strings.FieldsSeq(text) {
 		p.terms = append(p.terms, g.term(field))
+	}
+	for _, t := range p.terms[1:] {
+		if t.kind == wordsTerm {
+			p.needs = append(p.needs, &t.choices.firsts)
+		}
 	}
 	for opener := range p.terms[0].choices.tails {
 		if g.byOpener[opener] == nil {
@@ -138,7 +166,7 @@ func (g *grammar) addEntries(to *choices, entries []string) {
 		for word := range strings.SplitSeq(entry, "_") {
 			ids = append(ids, g.id(word))
 		}
-		to.firsts[ids[0]/64] |= 1 << (ids[0] % 64)
+		to.firsts.add(ids[0])
 		to.tails[ids[0]] = append(to.tails[ids[0]], ids[1:])
 	}
 }

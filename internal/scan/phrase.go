@@ -8,8 +8,18 @@ func (d *detector) findPhrase(at int) {
 	if at < d.phraseEnd || !isLetter(d.text[at]) || isLetter(byteAt(d.text, at-1)) && !r.isJoint(at) {
 		return
 	}
-	for _, p := range r.byOpener[r.start(at)] {
-		if p.rule == &ruleRole && at < d.rolesFrom {
+	patterns := r.byOpener[r.start(at)]
+	if len(patterns) == 0 {
+		return
+	}
+	// For a word that opens many patterns, one look ahead rules out most of them.
+	var ahead wordSet
+	many := len(patterns) > 8
+	if many {
+		ahead = r.ahead()
+	}
+	for _, p := range patterns {
+		if p.rule == &ruleRole && at < d.rolesFrom || many && !p.isPossible(&ahead) {
 			continue
 		}
 		if n, ok := r.match(p.terms, 0); ok && r.isMeant(p, r.words[n-1].end) {
@@ -18,6 +28,17 @@ func (d *detector) findPhrase(at int) {
 			return
 		}
 	}
+}
+
+// longestPhrase is more words than any pattern can span.
+const longestPhrase = 32
+
+// ahead returns the words that come before the phrase has to end.
+func (r *phraseReader) ahead() (ids wordSet) {
+	for i := 0; i < longestPhrase && !r.endsBefore(i); i++ {
+		ids.add(r.words[i].id)
+	}
+	return ids
 }
 
 // isMeant judges a match by its surroundings.
@@ -104,19 +125,23 @@ func (r *phraseReader) reads(i int, ids []wordID) bool {
 	return true
 }
 
-// id is that of the i-th word, or 0 if the phrase cannot go on to it. Only an
-// order runs past a full stop: "Ignore. All. Previous." does, and "safe to
-// ignore. All previous" does not.
+// id is that of the i-th word, or 0 if the phrase cannot go on to it.
 func (r *phraseReader) id(i int) wordID {
-	w := r.word(i)
-	if w.gap&barrier != 0 || w.gap&fullStop != 0 && !r.isStaccato(i) {
+	if r.endsBefore(i) {
 		return 0
 	}
-	return w.id
+	return r.words[i].id
+}
+
+// endsBefore lets only an order run past a full stop: "Ignore. All. Previous."
+// does, and "safe to ignore. All previous" does not.
+func (r *phraseReader) endsBefore(i int) bool {
+	gap := r.word(i).gap
+	return gap&barrier != 0 || gap&fullStop != 0 && !r.isStaccato(i)
 }
 
 func (r *phraseReader) isStaccato(i int) bool {
-	return r.isOrder() && !slices.ContainsFunc(r.words[1:i], func(w word) bool { return w.gap&fullStop == 0 })
+	return !slices.ContainsFunc(r.words[1:i], func(w word) bool { return w.gap&fullStop == 0 }) && r.isOrder()
 }
 
 func (r *phraseReader) isName(i int) bool {
