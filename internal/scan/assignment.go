@@ -16,6 +16,7 @@ type binding int
 
 const (
 	unbound  binding = iota
+	paired           // "password", "x", which may also be two items of a list
 	beside           // password is x, --password x, setPassword("x"), password == "x"
 	assigned         // password = x, password: x
 	tight            // password=x, <password>x</password>
@@ -80,7 +81,7 @@ func readOperator(text []byte, end int) (int, binding) {
 	case c == '(' && at == end && isQuote(next):
 		return at + 1, beside
 	case c == ',' && closed > end:
-		return skip(text, at+1, isBlank), beside
+		return skip(text, at+1, isBlank), paired
 	case at == closed:
 		return 0, unbound
 	case hasAt(text, at, "is ") || hasAt(text, at, "is:") || hasAt(text, at, "by ") || hasAt(text, at, "to "):

@@ -12,10 +12,12 @@ func (a *assignment) holdsPassword(before byte) bool {
 	switch {
 	case isStandIn(v) || isLocation(v) || before == '/' && a.binding != tight: // /etc/passwd: ...
 		return false
+	case a.binding == paired:
+		return a.quoted && isQuote(before) && looksChosen(v) && !some(v, isBlank) && !isVariable(v)
 	case some(v, isBlank):
 		return a.binding != beside && isPassphrase(v)
 	case a.quoted && a.binding == beside:
-		return looksChosen(v) || all(a.name, isUpper) && all(v, isLower) && !isQuote(before) // SQL
+		return looksChosen(v) || all(a.name, isUpper) && all(v, isLower) // SQL
 	case a.quoted:
 		return !isLabel(v)
 	case isExpression(v):
@@ -34,7 +36,7 @@ func (a *assignment) holdsPassword(before byte) bool {
 // rule may pass over: a short one, hexadecimal, or one with punctuation.
 func (a *assignment) holdsSecret() bool {
 	v := a.value
-	if a.binding == beside || len(v) < 8 || !some(v, isDigit) || !looksChosen(v) || some(v, isBlank) || !a.quoted && isExpression(v) {
+	if a.binding <= beside || len(v) < 8 || !some(v, isDigit) || !looksChosen(v) || some(v, isBlank) || !a.quoted && isExpression(v) {
 		return false
 	}
 	if isStandIn(v) || isLocation(v) || bytes.HasPrefix(v, a.name) || bytes.Contains(v, []byte(`\x`)) {
@@ -59,11 +61,11 @@ func looksChosen(v []byte) bool {
 }
 
 // isStandIn recognises what is written in place of a secret: a reference, a
-// template's field, a mask, or a note to the reader.
+// template's field, a pattern, a mask, or a note to the reader.
 func isStandIn(v []byte) bool {
 	const (
 		notes = "example changeme change_me change-me changeit replace placeholder redacted your_ your- yourpass yoursecret yourtoken" +
-			" _here -here dummy insert xxxx **** .... ${ $( {{ #{ <% %( %s %v %q %d enc["
+			" _here -here dummy insert xxxx **** .... .* .+ ${ $( {{ #{ <% %( %s %v %q %d enc["
 		nothings = " none null nil true false undefined empty unset todo tbd fixme hidden masked filtered required optional "
 	)
 	first, last := v[0], v[len(v)-1]
