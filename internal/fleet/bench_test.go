@@ -35,6 +35,24 @@ func BenchmarkFleet(b *testing.B) {
 	}
 }
 
+// BenchmarkFlood is one machine whose every report has a new credential and a new
+// source that it could not check. Time is linear if µs/report holds.
+func BenchmarkFlood(b *testing.B) {
+	for _, reports := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint("reports=", reports), func(b *testing.B) {
+			dir := b.TempDir()
+			for i := range reports {
+				name := fmt.Sprint(i)
+				write(b, dir, name+".json", asJSON(blindTo(name, report("m", float64(i)/1000, wide(name)))))
+			}
+			for b.Loop() {
+				load(b, nil, dir).Summary()
+			}
+			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*reports), "µs/report")
+		})
+	}
+}
+
 // writePadded names so many repositories for each token, as --list-repos does.
 func writePadded(b *testing.B, dir string, made fleettest.Fleet, repos int) {
 	names := make([]string, repos)

@@ -5,65 +5,63 @@ import (
 	"time"
 )
 
-// run is a finding's unbroken stretch of reports.
+// run is a finding's unbroken stretch of reports, which are numbered from 1.
 type run struct {
 	level  level
-	since  [levels]time.Time // when it came to be at least this level
-	unseen bool              // the newest report could not have shown it
-	// blindSpots are the sources that were unchecked when it was last seen, and
-	// so cannot be what hides it.
-	blindSpots *blindSpots
+	since  [levels]int // the report in which it came to be at least this level
+	last   int         // the last report that has it
+	unseen bool        // the reports after that could not have shown it
 }
 
-// blindSpots are the inherited sources that one report could not check.
-type blindSpots struct{ has map[*thread]bool }
+// replay follows one machine's reports in order. Each costs time only for what
+// it holds, however much the earlier ones left unconfirmed.
+type replay struct {
+	runs    map[*thread]run
+	reports int
+	// blindFrom has, for each source that the latest report could not check, the
+	// report since which that has been so.
+	blindFrom map[int]bool
+}
 
-type runs map[*thread]run
-
-// after returns the runs as they stand once s is known.
-func (before runs) after(s snapshot) runs {
-	next, spots := runs{}, s.blindSpots()
+func (p *replay) add(s snapshot) {
+	n, blindFrom := p.reports+1, map[int]bool{}
 	for _, m := range s.marks {
-		r := before[m.thread]
+		r := p.standing(m.thread)
 		for l := r.level + 1; l <= m.level; l++ {
-			r.since[l] = s.at
+			r.since[l] = n
 		}
-		next[m.thread] = run{level: m.level, since: r.since, blindSpots: spots}
-	}
-	grew := map[*blindSpots]bool{} // worked out once for each earlier report
-	for t, r := range before {
-		if _, seen := next[t]; seen || r.level != serious || r.blindSpots.has[t] {
-			continue
-		}
-		if _, known := grew[r.blindSpots]; !known {
-			grew[r.blindSpots] = spots.exceed(r.blindSpots)
-		}
-		if grew[r.blindSpots] {
-			r.unseen = true
-			next[t] = r
+		p.runs[m.thread] = run{level: m.level, since: r.since, last: n}
+		if m.level == serious && m.thread.isBlindSpot() {
+			blindFrom[r.since[serious]] = true
 		}
 	}
-	return next
+	p.reports, p.blindFrom = n, blindFrom
 }
 
-func (s snapshot) blindSpots() *blindSpots {
-	spots := &blindSpots{map[*thread]bool{}}
-	for _, m := range s.marks {
-		if m.level == serious && m.subject().Kind == kindUnchecked {
-			spots.has[m.thread] = true
-		}
+// standing returns t's run, or the zero run if that has ended. A serious finding
+// that vanished just as a source became unreadable stands while that source does.
+func (p *replay) standing(t *thread) run {
+	r := p.runs[t]
+	r.unseen = r.last < p.reports
+	if r.unseen && (r.level != serious || t.isBlindSpot() || !p.blindFrom[r.last+1]) {
+		return run{}
 	}
-	return spots
+	return r
 }
 
-func (b *blindSpots) exceed(earlier *blindSpots) bool {
-	for spot := range b.has {
-		if !earlier.has[spot] {
-			return true
+// open returns every run that stands and matters.
+func (p *replay) open() map[*thread]run {
+	open := map[*thread]run{}
+	for t := range p.runs {
+		if r := p.standing(t); r.level != harmless {
+			open[t] = r
 		}
 	}
-	return false
+	return open
 }
+
+// isBlindSpot needs a thread that has been serious.
+func (t *thread) isBlindSpot() bool { return t[serious].Kind == kindUnchecked }
 
 // findings compares the machine now with the machine a week ago, so that on
 // successive Mondays each change is told once. A machine that began to report
@@ -73,20 +71,19 @@ func (h *history) findings(now time.Time) []*Finding {
 	if known == 0 && len(h.snapshots) > 1 {
 		known = 1
 	}
-	var then, current runs
-	for i, s := range h.snapshots {
-		if current = current.after(s); i < known {
-			then = current
+	p := replay{runs: map[*thread]run{}}
+	var then map[*thread]run
+	for _, s := range h.snapshots {
+		if p.add(s); p.reports == known {
+			then = p.open()
 		}
 	}
 	var found []*Finding
-	for t, r := range current {
-		if r.level != harmless {
-			found = append(found, h.finding(t, r, h.status(r, then[t]), now))
-		}
+	for t, r := range p.open() {
+		found = append(found, h.finding(t, r, h.status(r, then[t]), now))
 	}
 	for t, r := range then {
-		if r.level > current[t].level {
+		if r.level > p.standing(t).level {
 			found = append(found, h.finding(t, r, Fixed, h.ReportedAt))
 		}
 	}
@@ -105,7 +102,7 @@ func (h *history) status(now, then run) Status {
 }
 
 func (h *history) finding(t *thread, r run, status Status, until time.Time) *Finding {
-	since := r.since[r.level]
+	since := h.snapshots[r.since[r.level]-1].at
 	return &Finding{h.ID, h.Hostname, h.Owner, status, since, max(0, int(until.Sub(since)/day)), t[r.level].Subject}
 }
 

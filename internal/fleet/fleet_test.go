@@ -40,8 +40,10 @@ func token(name string, v inspect.Verdict, repos int) inspect.Credential {
 
 func wide(name string) inspect.Credential { return token(name, inspect.Fail, 10) }
 
-func blind(r inspect.Report) inspect.Report {
-	r.Verdict, r.Unchecked = worse(r.Verdict, inspect.Unknown), []inspect.Unchecked{{Source: "keyring", Exposure: inspect.Inherited}}
+func blind(r inspect.Report) inspect.Report { return blindTo("keyring", r) }
+
+func blindTo(source string, r inspect.Report) inspect.Report {
+	r.Verdict, r.Unchecked = worse(r.Verdict, inspect.Unknown), []inspect.Unchecked{{Source: source, Exposure: inspect.Inherited}}
 	return r
 }
 

@@ -28,19 +28,23 @@ func TestChangesSinceLastWeek(t *testing.T) {
 		reports []inspect.Report
 		want    string
 	}{
-		"first report":     {[]inspect.Report{report("m", 1, a)}, "a new 1"},
-		"new":              {[]inspect.Report{report("m", 8), report("m", 1, a)}, "a new 1"},
-		"open":             {[]inspect.Report{report("m", 22, a), report("m", 8, a), report("m", 1, token("a", inspect.Fail, 99))}, "a open 22"},
-		"fixed":            {[]inspect.Report{report("m", 15, a), report("m", 8, a), report("m", 1)}, "a fixed 14"},
-		"fixed long ago":   {[]inspect.Report{report("m", 15, a), report("m", 8), report("m", 1)}, ""},
-		"revoked":          {[]inspect.Report{report("m", 8, a), report("m", 1, dead)}, "a fixed 7"},
-		"came back":        {[]inspect.Report{report("m", 15, a), report("m", 8), report("m", 1, a)}, "a new 1"},
-		"daily reports":    {[]inspect.Report{report("m", 8), report("m", 3, a), report("m", 2, a), report("m", 1, a)}, "a new 3"},
-		"network was down": {[]inspect.Report{report("m", 8, a), report("m", 1, token("a", inspect.Unknown, 0))}, "a open 8"},
-		"narrowed":         {[]inspect.Report{report("m", 8, a), report("m", 1, token("a", inspect.Warn, 1))}, "a open 8, a fixed 7"},
-		"went quiet":       {[]inspect.Report{report("m", 20, a)}, "a unconfirmed 20"},
-		"could not look":   {[]inspect.Report{report("m", 8, a), blind(report("m", 1))}, "Unchecked source new 1, a unconfirmed 8"},
-		"never could look": {[]inspect.Report{blind(report("m", 8, a)), blind(report("m", 1))}, "Unchecked source open 8, a fixed 7"},
+		"first report":      {[]inspect.Report{report("m", 1, a)}, "a new 1"},
+		"new":               {[]inspect.Report{report("m", 8), report("m", 1, a)}, "a new 1"},
+		"open":              {[]inspect.Report{report("m", 22, a), report("m", 8, a), report("m", 1, token("a", inspect.Fail, 99))}, "a open 22"},
+		"fixed":             {[]inspect.Report{report("m", 15, a), report("m", 8, a), report("m", 1)}, "a fixed 14"},
+		"fixed long ago":    {[]inspect.Report{report("m", 15, a), report("m", 8), report("m", 1)}, ""},
+		"revoked":           {[]inspect.Report{report("m", 8, a), report("m", 1, dead)}, "a fixed 7"},
+		"came back":         {[]inspect.Report{report("m", 15, a), report("m", 8), report("m", 1, a)}, "a new 1"},
+		"daily reports":     {[]inspect.Report{report("m", 8), report("m", 3, a), report("m", 2, a), report("m", 1, a)}, "a new 3"},
+		"network was down":  {[]inspect.Report{report("m", 8, a), report("m", 1, token("a", inspect.Unknown, 0))}, "a open 8"},
+		"narrowed":          {[]inspect.Report{report("m", 8, a), report("m", 1, token("a", inspect.Warn, 1))}, "a open 8, a fixed 7"},
+		"went quiet":        {[]inspect.Report{report("m", 20, a)}, "a unconfirmed 20"},
+		"could not look":    {[]inspect.Report{report("m", 8, a), blind(report("m", 1))}, "Unchecked source new 1, a unconfirmed 8"},
+		"still cannot look": {[]inspect.Report{report("m", 15, a), blind(report("m", 8)), blind(report("m", 1))}, "Unchecked source open 8, a unconfirmed 15"},
+		"seen again":        {[]inspect.Report{report("m", 15, a), blind(report("m", 8)), report("m", 1, a)}, "a open 15, Unchecked source fixed 7"},
+		"looked again":      {[]inspect.Report{report("m", 15, a), blind(report("m", 8)), report("m", 1)}, "a fixed 14, Unchecked source fixed 7"},
+		"blind elsewhere":   {[]inspect.Report{report("m", 15, a), blind(report("m", 8)), blindTo("netrc", report("m", 1))}, "Unchecked source new 1, a fixed 14, Unchecked source fixed 7"},
+		"never could look":  {[]inspect.Report{blind(report("m", 8, a)), blind(report("m", 1))}, "Unchecked source open 8, a fixed 7"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for range 2 { // the files' order does not matter
@@ -90,6 +94,15 @@ func TestWidestSharedAndWhoGoesFirst(t *testing.T) {
 	equal(t, list(s.Widest, spread), "team 2, second 1, own 1")
 	equal(t, list(s.Shared, spread), "team 2")
 	equal(t, list(s.First(5), func(f *Finding) string { return f.Owner + " " + f.Name }), "a team, c own")
+}
+
+func TestOnlyTheWidestAndTheLatestWeeksAreKept(t *testing.T) {
+	var reports []inspect.Report
+	for i := range maxWidest + 1 {
+		reports = append(reports, report(fmt.Sprint(i), float64(7*i), token(fmt.Sprint(i), inspect.Fail, 2+i)))
+	}
+	s := summarise(t, reports...)
+	equal(t, []int{len(s.Widest), s.Widest[0].repos(), s.Widest[maxWidest-1].repos(), len(s.Trend)}, []int{100, 102, 3, 52})
 }
 
 func TestExceptionsAboutToEnd(t *testing.T) {
