@@ -33,9 +33,9 @@ func newFleetCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fleet DIR...",
 		Short: "Turn many machines' reports into one weekly report",
-		Long: `Read the audit reports (*.json) under each DIR, and say how exposed the fleet
-is, what changed since last week, and who should do what first. A file that is
-not a sound report is listed as rejected, and counts for nothing.
+		Long: `Read the JSON audit reports under each DIR, and say how exposed the fleet is,
+what changed since last week, and who should do what first. A report that is not
+sound is listed as rejected, and counts for nothing.
 
 Exit status: 0 the report was written, whatever it says; 1 no report has the
 --fingerprint; 2 bad usage or roster.`,
@@ -109,8 +109,8 @@ func (c *fleetCommand) load(dirs []string) (_ *fleet.Fleet, err error) {
 		if o.Roster, err = fleet.ReadRoster(c.roster); err != nil {
 			return nil, err
 		}
-		if !o.Roster.NamesOwners() {
-			c.Warn(hint.Wrap(fmt.Errorf("%s names no owner", c.roster), "head the column of people 'owner'"))
+		for _, warning := range o.Roster.Warnings() {
+			c.Warn(warning)
 		}
 	}
 	progress("listing reports")

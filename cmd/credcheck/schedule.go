@@ -111,14 +111,14 @@ Exit status: 0 no problem, 1 a problem or no job, 2 bad usage, 3 no problem
 seen, but the service manager did not say whether the timer runs.`,
 		Example: "  credcheck schedule status\n  credcheck schedule status --format json",
 	}
-	job, format := jobFlags(cmd, p), cli.FormatFlag(cmd, "text", "json")
+	job, format, output := jobFlags(cmd, p), cli.FormatFlag(cmd, "text", "json"), cli.OutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		s := job.Find().Status(cmd.Context(), time.Now())
-		err := p.Output("", func(w io.Writer) error {
+		err := p.Output(*output, func(w io.Writer) error {
 			if *format == "json" {
 				return cli.JSON(w, s)
 			}
-			render.Schedule(render.NewTerminal(w, p.Colour("")), s)
+			render.Schedule(render.NewTerminal(w, p.Colour(*output)), s)
 			return nil
 		})
 		switch {

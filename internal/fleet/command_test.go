@@ -59,6 +59,7 @@ func TestTheCommandsExitStatus(t *testing.T) {
 	l := withReports(t)
 	l.Write("empty/notes.txt", "")
 	l.Write("hosts.csv", "hostname,who\na,ann")
+	l.Write("excel.csv", "hostname;owner\r\na;Zo\xeb\r\n")
 	held := report("holder", 0, wide("t"))
 	held.GeneratedAt = time.Now()
 	l.Write("reports/held.json", asJSON(held))
@@ -70,6 +71,7 @@ func TestTheCommandsExitStatus(t *testing.T) {
 		{"reports --fingerprint other", "No report has this", 1},
 		{"empty", "no report was accepted", 0},
 		{"reports --roster hosts.csv", "names no owner", 0},
+		{"reports --roster excel.csv", "read as Windows-1252", 0},
 		{"", "no folder", 2},
 		{"typo", "no such file", 2},
 		{"reports --roster empty/notes.txt", "no header row", 2},

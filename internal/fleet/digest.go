@@ -39,7 +39,7 @@ func (d *document) digest() *digest {
 	m := d.Machine
 	g := &digest{subjects: map[string]*Subject{}, Machine: Machine{
 		Identity: inspect.Identity{
-			ID:       clean(cmp.Or(m.ID, m.User+"@"+strings.ToLower(m.Hostname)), maxName),
+			ID:       clean(m.ID, maxName),
 			Hostname: clean(cmp.Or(m.Hostname, m.ID), maxName), User: clean(m.User, maxName), OS: clean(m.OS, maxName),
 		},
 		ReportedAt: d.GeneratedAt.UTC(), Version: clean(d.Version, maxName),
@@ -52,7 +52,7 @@ func (d *document) digest() *digest {
 		g.subjects[fmt.Sprint(s.Kind == kindUnchecked, key, repeats[key])] = s
 	}
 	for _, c := range d.Credentials {
-		s := credentialSubject(c)
+		s := credentialSubject(c.Credential)
 		add(cmp.Or(s.Fingerprint, s.ID, s.Kind+" "+s.Where), s)
 	}
 	for _, u := range d.Unchecked {
@@ -77,11 +77,11 @@ func (g *digest) judge(claimed inspect.Verdict) {
 	}
 	g.verdict = worse(claimed, shown)
 	if claimed != shown {
-		g.subjects["verdict"] = machineSubject(inspect.Finding{
-			Check: "inconsistent-report", Verdict: g.verdict,
-			Message: fmt.Sprintf("the report says %s, but its contents say %s", claimed, shown),
-			Fix:     "credcheck  # run it again; ask how this report was made",
-		})
+		g.subjects["verdict"] = &Subject{
+			Name: "Inconsistent report", Kind: kindMachine, Verdict: g.verdict, Checks: []string{"inconsistent-report"},
+			Message: fmt.Sprintf("the report says %s, but what it lists comes to %s", claimed, shown),
+			Fix:     "# Audit the machine again, and ask how this report was made:\ncredcheck",
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -39,7 +40,7 @@ type Fleet struct {
 	rejected  []Rejection
 }
 
-// Load reads each path: a report, or a folder searched for *.json. It fails
+// Load reads each path: a report, or a folder that is searched for them. It fails
 // only if one of the paths is not there; a bad report is rejected.
 func Load(paths []string, o Options) (*Fleet, error) {
 	f := &Fleet{now: cmp.Or(o.AsOf, o.Now).UTC(), rejected: []Rejection{}}
@@ -51,6 +52,8 @@ func Load(paths []string, o Options) (*Fleet, error) {
 	for batch := range slices.Chunk(files, batchSize) {
 		for i, r := range readAll(batch, o.Now) {
 			switch {
+			case errors.Is(r.err, errOtherFile):
+				f.files.Ignored++
 			case r.err != nil:
 				f.reject(batch[i], r.err)
 			case !o.AsOf.IsZero() && r.ReportedAt.After(o.AsOf):
@@ -91,7 +94,7 @@ func (f *Fleet) reject(path string, err error) {
 	f.rejected = append(f.rejected, Rejection{catalog.Redact(path), err.Error()})
 }
 
-// list returns the reports' paths, each once and in order.
+// list returns the files' paths, each once and in order.
 func (f *Fleet) list(paths []string) ([]string, error) {
 	var files []string
 	for _, path := range paths {
@@ -122,10 +125,8 @@ func (f *Fleet) walk(dir string, files []string) []string {
 			f.files.Ignored++
 		case entry.Type() == fs.ModeDir:
 			files = f.walk(path, files)
-		case strings.EqualFold(filepath.Ext(path), ".json"):
-			files = append(files, path)
 		default:
-			f.files.Ignored++
+			files = append(files, path)
 		}
 	}
 	return files

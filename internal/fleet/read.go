@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/credcheck/credcheck/inspect"
@@ -24,22 +26,42 @@ const (
 )
 
 // document is a report as any program may have written it. Its own fields
-// shadow the report's, to tell what was left out.
+// shadow the report's, to tell what was left out and to pass over what the fleet
+// has no use for.
 type document struct {
 	inspect.Report
-	Verdict   *inspect.Verdict `json:"verdict"`
-	Unchecked []unchecked      `json:"unchecked"`
+	Verdict     *inspect.Verdict `json:"verdict"`
+	Credentials []credential     `json:"credentials"`
+	Unchecked   []unchecked      `json:"unchecked"`
 }
+
+type credential struct {
+	inspect.Credential
+	Scopes      unread `json:"scopes"`
+	Permissions unread `json:"permissions"`
+	ExpiresAt   unread `json:"expires_at"`
+}
+
+// unread takes any JSON value.
+type unread struct{}
+
+func (unread) UnmarshalJSON([]byte) error { return nil }
 
 type unchecked struct {
 	inspect.Unchecked
 	Verdict *inspect.Verdict `json:"verdict"`
 }
 
-// read returns what the report at path says. An error is the reason to reject
-// it, and quotes none of its content.
+// errOtherFile is for a file that neither is named nor starts like a report.
+var errOtherFile = errors.New("not meant as a report")
+
+// read returns what the report at path says. Any other error than errOtherFile is
+// the reason to reject it, and quotes none of its content.
 func read(path string, now time.Time) (*digest, error) {
 	data, err := userfile.ReadText(path, maxReportSize)
+	if !strings.EqualFold(filepath.Ext(path), ".json") && !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		return nil, errOtherFile
+	}
 	if err != nil {
 		return nil, withoutPath(err)
 	}
@@ -105,8 +127,8 @@ func (d *document) check(now time.Time) error {
 		return err
 	}
 	switch {
-	case d.Machine.ID == "" && d.Machine.Hostname == "":
-		return errors.New("not an audit report: no machine id or hostname")
+	case strings.TrimSpace(d.Machine.ID) == "":
+		return errors.New("not an audit report: no machine id")
 	case d.Verdict == nil || *d.Verdict == inspect.Warn:
 		return errors.New("not an audit report: its verdict is not PASS, FAIL or UNKNOWN")
 	case d.GeneratedAt.Unix() <= 0:

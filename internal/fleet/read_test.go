@@ -33,6 +33,23 @@ func TestAReportWrittenByHandIsRead(t *testing.T) {
 	}
 }
 
+func TestAFieldThatTheFleetDoesNotUseRejectsNothing(t *testing.T) {
+	text := strings.NewReplacer(`"expires_at": null`, `"expires_at": ""`, `"permissions": null`, `"permissions": []`, `["repo", "workflow"]`, `"repo"`).Replace(byHand)
+	equal(t, load(t, nil, write(t, t.TempDir(), "r.json", text)).Summary().Machines, Counts{Total: 1, Fail: 1})
+}
+
+func TestAReportCountsWhateverItsName(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "a.example.com", "\ufeff\r\n"+asJSON(report("a", 1, wide("t"))))
+	write(t, dir, "b.json.1", asJSON(report("b", 1)))
+	write(t, dir, "c", `{"schema": 1`)
+	write(t, dir, "roster.csv", "hostname,owner")
+	s := load(t, nil, dir).Summary()
+	equal(t, s.Machines, Counts{Total: 2, Fail: 1, Pass: 1})
+	equal(t, s.Rejected, []Rejection{{filepath.Join(dir, "c"), "truncated: the JSON ends early"}})
+	equal(t, s.Files, Files{Reports: 2, Ignored: 1})
+}
+
 func TestBadReportsAreRejectedWithTheirReason(t *testing.T) {
 	good := asJSON(report("a", 1))
 	with := func(old, replacement string) string { return strings.Replace(good, old, replacement, 1) }
@@ -55,6 +72,7 @@ func TestBadReportsAreRejectedWithTheirReason(t *testing.T) {
 		{"its verdict", with("PASS", "WARN")},
 		{"a verdict", with("PASS", "OK")},
 		{"no machine", with(`"machine"`, `"x"`)},
+		{"no machine id", with("id-a", "")},
 		{"wrong type for", with(`"credentials":null`, `"credentials":"none"`)},
 		{"limit is 8192 KiB", good + strings.Repeat(" ", maxReportSize)},
 		{"200000 values", with(`"credentials":null`, `"credentials":[`+strings.Repeat("{},", maxValues)+"{}]")},

@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/credcheck/credcheck/internal/hint"
 	"github.com/credcheck/credcheck/internal/userfile"
@@ -21,7 +24,10 @@ const (
 )
 
 // Roster is the machines that should report.
-type Roster struct{ entries []entry }
+type Roster struct {
+	entries []entry
+	guessed bool // it is not Unicode, and was read as Windows-1252
+}
 
 // entry is one row. At least one of id and hostname is set.
 type entry struct{ id, hostname, user, owner, team string }
@@ -69,9 +75,15 @@ func isFiller(cell string) bool {
 	return !strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
 }
 
-// NamesOwners reports whether any row says whom to tell.
-func (r *Roster) NamesOwners() bool {
-	return slices.ContainsFunc(r.entries, func(e entry) bool { return e.contact() != "" })
+// Warnings say where the roster may not have been read as its author meant.
+func (r *Roster) Warnings() (warnings []error) {
+	if r.guessed {
+		warnings = append(warnings, hint.Wrap(errors.New("the roster is not UTF-8, so it was read as Windows-1252"), `if names look wrong, save it as "CSV UTF-8"`))
+	}
+	if !slices.ContainsFunc(r.entries, func(e entry) bool { return e.contact() != "" }) {
+		warnings = append(warnings, hint.Wrap(errors.New("the roster names no owner"), "head the column of people 'owner'"))
+	}
+	return warnings
 }
 
 // ReadRoster reads a CSV file as a spreadsheet or a device manager saves it.
@@ -87,13 +99,33 @@ func ReadRoster(path string) (*Roster, error) {
 	return r, nil
 }
 
-func parseRoster(data []byte) (*Roster, error) {
-	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	for n, line := range bytes.Split(data, []byte("\n")) {
-		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			return nil, hint.Wrap(fmt.Errorf("line %d is not UTF-8 text", n+1), `save the roster as "CSV UTF-8"`)
+func parseRoster(data []byte) (_ *Roster, err error) {
+	if bytes.IndexByte(data, 0) >= 0 {
+		return nil, hint.Wrap(errors.New("it holds a NUL byte, so it is not CSV text"), `save the roster as "CSV UTF-8"`)
+	}
+	r := &Roster{guessed: !utf8.Valid(data)}
+	if r.guessed { // as Excel's plain "CSV" is, in the West
+		if data, err = charmap.Windows1252.NewDecoder().Bytes(data); err != nil {
+			return nil, err
 		}
 	}
+	t, err := widestTable(withoutComments(data))
+	if err != nil {
+		return nil, err
+	}
+	r.entries, err = t.read()
+	return r, err
+}
+
+// withoutComments keeps the lines' numbers, and ends each in LF. A column headed
+// "#" and an asset tag such as "#17" start no comment.
+func withoutComments(data []byte) []byte {
+	data = regexp.MustCompile(`\r\n?`).ReplaceAll(data, []byte("\n"))
+	return regexp.MustCompile(`(?m)^#([^\d,;\t|\n].*)?$`).ReplaceAll(data, nil)
+}
+
+// widestTable takes the separator that gives the header most cells.
+func widestTable(data []byte) (*table, error) {
 	var best *table
 	for _, comma := range ",;\t|" {
 		if t := findTable(data, comma); t != nil && (best == nil || t.width > best.width) {
@@ -103,7 +135,7 @@ func parseRoster(data []byte) (*Roster, error) {
 	if best == nil {
 		return nil, hint.Wrap(errors.New("no header row with a hostname or machine_id column"), "start the roster with the line: hostname,owner")
 	}
-	return best.read()
+	return best, nil
 }
 
 // table is a reader that stands just after its header.
@@ -115,7 +147,7 @@ type table struct {
 
 func findTable(data []byte, comma rune) *table {
 	r := csv.NewReader(bytes.NewReader(data))
-	r.Comma, r.Comment, r.FieldsPerRecord, r.TrimLeadingSpace = comma, '#', -1, comma != '\t'
+	r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = comma, -1, comma != '\t'
 	for range maxPreamble + 1 {
 		if row, err := r.Read(); err == nil && findColumns(row).identify() {
 			return &table{r, findColumns(row), len(row)}
@@ -124,20 +156,20 @@ func findTable(data []byte, comma rune) *table {
 	return nil
 }
 
-func (t *table) read() (*Roster, error) {
+func (t *table) read() (entries []entry, _ error) {
 	type place struct{ index, line int }
-	r, seen := &Roster{}, map[entry]place{}
+	seen := map[entry]place{}
 	for {
 		e, line, err := t.next()
 		if errors.Is(err, io.EOF) {
-			return r, nil
+			return entries, nil
 		} else if err != nil {
 			return nil, err
 		}
 		key := entry{id: strings.ToLower(e.id), hostname: hostKey(e.hostname), user: strings.ToLower(e.user)}
 		if first, ok := seen[key]; !ok {
-			seen[key], r.entries = place{len(r.entries), line}, append(r.entries, e)
-		} else if !strings.EqualFold(r.entries[first.index].owner, e.owner) {
+			seen[key], entries = place{len(entries), line}, append(entries, e)
+		} else if !strings.EqualFold(entries[first.index].owner, e.owner) {
 			return nil, hint.Wrap(fmt.Errorf("lines %d and %d give one machine two owners", first.line, line),
 				"remove one, or tell them apart in a user or machine_id column")
 		}

@@ -24,6 +24,10 @@ func TestARosterAsSpreadsheetsSaveIt(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, ",", "\t"))
 	for _, text := range []string{
 		clean, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), utf16,
+		strings.ReplaceAll(clean, "ë", "\xeb"), // Windows-1252
+		"#,hostname,owner\n#1,a,Zoë\n#2,b,bob\n",
+		"#\n# by \"Ann\", on Monday\n" + clean + "#retired,cat\n",
+		"machine,email\na,Zoë\nb,bob\n", "id,owner\nid-a,Zoë\nb,bob\n",
 		"sep=;\n" + strings.ReplaceAll(clean, ",", ";"),
 		"Laptops, December\n,\n\n" + clean + ",\n\n",
 		"```csv\n" + clean + "---,---\n```\n",
@@ -37,7 +41,7 @@ func TestARosterAsSpreadsheetsSaveIt(t *testing.T) {
 func TestAnAmbiguousRosterNamesTheCause(t *testing.T) {
 	for reason, text := range map[string]string{
 		"no header row":           "a,ann\n",
-		"line 2 is not UTF-8":     "hostname,owner\na,Zo\xeb\n",
+		"NUL byte":                "PK\x03\x04\x00",
 		"lines 2 and 3":           "hostname,owner\na,ann\nA,bob\n",
 		"line 2 has more cells":   "hostname,owner\na,Lee, Ann\n",
 		"line 3 names no machine": "hostname,owner\na,ann\n,bob\n",

@@ -93,7 +93,7 @@ func (c *Counts) field(b Bucket) *int {
 type Files struct {
 	Reports int `json:"reports"`
 	Copies  int `json:"copies"`
-	Ignored int `json:"ignored"` // not named *.json, or from after Options.AsOf
+	Ignored int `json:"ignored"` // hidden, not meant as a report, or from after Options.AsOf
 }
 
 // Rejection is a file that counts for nothing.
