@@ -45,7 +45,7 @@ func newLaptop(ctx context.Context, root string, host environ.Env) (*laptop, err
 	}
 	l := &laptop{env: environ.New(vars).With("PATH=" + bin + ":/usr/bin:/bin"), hasSSH: link(host, bin, "ssh-agent", "ssh-add", "ssh-keygen")}
 	l.dir = l.env.Expand("~/web")
-	l.env = l.env.With("XDG_RUNTIME_DIR=" + l.env.Expand("~/run")) // so that reports show short paths
+	l.env = l.env.With("XDG_RUNTIME_DIR=" + l.env.Expand("~/run"))                        // so that reports show short paths
 	l.hasGh = link(host, bin, "gh") && l.env.Command(ctx, "gh", "--version").Run() == nil // a version manager's shim needs the real home
 	if l.github, err = githubtest.Start(); err != nil {
 		return nil, err
