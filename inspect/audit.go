@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -29,7 +30,7 @@ import (
 // Machine is what to audit. Nothing is taken from the calling process's environment.
 type Machine struct {
 	Env []string // NAME=VALUE pairs, as from os.Environ; HOME must be among them
-	Dir string   // the project's folder
+	Dir string   // the project's folder, as an absolute path; "" for none
 	// HTTP reaches GitHub. Nil means a client that honours Env's HTTPS_PROXY and
 	// SSL_CERT_FILE.
 	HTTP *http.Client
@@ -41,7 +42,7 @@ type Options struct {
 	// Agent is claude, codex or gemini. "" means the session's agent inside a
 	// session, and otherwise any.
 	Agent      string
-	Dirs       []string // more folders whose checkouts are searched
+	Dirs       []string // more folders whose checkouts are searched; a relative one starts from Dir
 	Policy     string   // a policy file; "" means the system's, else the user's
 	Offline    bool     // send nothing
 	Strict     bool     // judge what is readable as if inherited
@@ -94,7 +95,7 @@ func newAudit(m Machine, o Options) (a *audit, err error) {
 	if m.Now != nil {
 		a.now = m.Now()
 	}
-	if err := a.checkFolders(); err != nil {
+	if err := a.settleFolders(); err != nil {
 		return nil, err
 	}
 	if a.policy, err = policy.Load(a.env, o.Policy); err != nil {
@@ -112,12 +113,21 @@ func newAudit(m Machine, o Options) (a *audit, err error) {
 	return a, err
 }
 
-// checkFolders stops an audit that would pass by looking at nothing.
-func (a *audit) checkFolders() error {
+// settleFolders makes the folders absolute, and stops an audit that would pass
+// by looking at nothing.
+func (a *audit) settleFolders() error {
+	if a.dir != "" && !filepath.IsAbs(a.dir) {
+		return fmt.Errorf("the project's folder, %s, is not an absolute path", a.dir)
+	}
 	if a.env.Home() == "" {
 		return hint.Wrap(errors.New("HOME is not set to an absolute path"), "set HOME to the home that should be audited")
 	}
-	for _, dir := range a.Dirs {
+	a.Dirs = slices.Clone(a.Dirs)
+	for i, dir := range a.Dirs {
+		if dir = a.env.Expand(dir); !filepath.IsAbs(dir) {
+			dir = filepath.Join(a.dir, dir)
+		}
+		a.Dirs[i] = dir
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			return hint.Wrap(fmt.Errorf("%s is not a folder", dir), "--dir takes a folder that holds checkouts")
 		}

@@ -12,13 +12,18 @@ import (
 	"github.com/credcheck/credcheck/internal/policy"
 )
 
+const askAgain = "Run credcheck again when GitHub can be asked."
+
 // fix is shell text that takes the credential out of the places that earned its
 // verdict, and says how to end it for good.
 func (a *audit) fix(s *subject, check policy.Check) string {
 	if s.Recorded && check == policy.Unmeasured {
-		return "# This is the session's own token. Run credcheck again when GitHub can be asked."
+		return "# This token belongs to the session. " + cmp.Or(s.remedy, askAgain)
 	}
 	var steps []string
+	if check == policy.Unmeasured && s.remedy != "" {
+		steps = append(steps, "# "+s.remedy+" Or else:")
+	}
 	for _, from := range s.found.Sources {
 		if (from.Inherited || s.Exposure == Readable || a.Strict) && from.Remove != "" && !slices.Contains(steps, from.Remove) {
 			steps = append(steps, from.Remove)
@@ -47,10 +52,6 @@ func (s *subject) revokeAdvice() string {
 
 // revokePage links only to a host that is known to be GitHub's: any other may be a checkout's lure.
 func (s *subject) revokePage() string {
-	host := ghapi.DotCom
-	if s.State == Live || s.ownHost {
-		host = cmp.Or(s.Host, host)
-	}
 	page := "tokens"
 	switch s.Kind {
 	case kindOAuth:
@@ -60,5 +61,8 @@ func (s *subject) revokePage() string {
 	case kindUser, kindRefresh:
 		page = "apps/authorizations"
 	}
-	return "https://" + host + "/settings/" + page
+	if s.State == Live || s.ownHost || s.Host == ghapi.DotCom {
+		return "https://" + s.Host + "/settings/" + page
+	}
+	return "/settings/" + page + " on the GitHub that issued it"
 }

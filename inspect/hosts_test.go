@@ -22,8 +22,13 @@ func TestATokenGoesOnlyToItsOwnHost(t *testing.T) {
 		sentTo  string
 		verdict inspect.Verdict
 	}{
-		"tenant in netrc":               {"octo.ghe.com", netrc("octo.ghe.com"), "api.octo.ghe.com", inspect.Fail},
-		"tenant by GH_HOST":             {"octo.ghe.com", env("GH_TOKEN", "GH_HOST=octo.ghe.com"), "api.octo.ghe.com", inspect.Fail},
+		"tenant in netrc":   {"octo.ghe.com", netrc("octo.ghe.com"), "api.octo.ghe.com", inspect.Fail},
+		"tenant by GH_HOST": {"octo.ghe.com", env("GH_TOKEN", "GH_HOST=octo.ghe.com"), "api.octo.ghe.com", inspect.Fail},
+		"GH_TOKEN, a tenant or not": {"github.com", func(l laptop, token string) {
+			l.gh.At("octo.ghe.com")
+			l.Set("GH_TOKEN=" + token)
+			l.Write("~/.config/gh/hosts.yml", "octo.ghe.com:\n  git_protocol: https\n")
+		}, "api.octo.ghe.com", inspect.Unknown},
 		"server by GH_HOST":             {server, env("GH_ENTERPRISE_TOKEN", "GH_HOST="+server), server, inspect.Fail},
 		"server that nothing names":     {server, env("GH_ENTERPRISE_TOKEN"), "", inspect.Unknown},
 		"server known only to netrc":    {server, netrc(server), "", inspect.Unknown},

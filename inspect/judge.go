@@ -93,13 +93,13 @@ func sshFact(s *subject) fact {
 	return fact{policy.SSHKey, "has no passphrase; opens " + opens}
 }
 
-// tokenFacts keeps what is not known beside what is, so that a policy which
+// tokenFacts is for a live token. It keeps what is not known beside what is, so that a policy which
 // accepts one kind of width cannot turn an unmeasured token into a pass.
 func (a *audit) tokenFacts(s *subject) []fact {
 	rights := s.rights()
 	facts := slices.Concat(a.tooFar(s), a.tooLong(s), tooStrong(s, rights))
 	failed := slices.ContainsFunc(facts, func(f fact) bool { return a.verdict(f.check, Inherited) == Fail })
-	if doubt := s.remainingDoubt(rights); doubt != "" && (!failed || s.Reach == nil) {
+	if doubt := s.remainingDoubt(rights); doubt != "" && (!failed || s.Reach.Repos == nil) {
 		facts = append(facts, fact{policy.Unmeasured, doubt})
 	}
 	if len(facts) > 0 {
@@ -138,7 +138,7 @@ func tooStrong(s *subject, r rights) (facts []fact) {
 	}
 	if len(r.admin) > 0 {
 		facts = append(facts, fact{policy.Admin, "has admin, delete or key rights (" + strings.Join(r.admin, ", ") + ")"})
-	} else if s.Reach != nil && s.Reach.Admin != nil && *s.Reach.Admin > 0 {
+	} else if s.Reach.Admin != nil && *s.Reach.Admin > 0 {
 		facts = append(facts, fact{policy.Admin, "administers " + plain.Count(*s.Reach.Admin, "repository", "repositories")})
 	}
 	return facts
@@ -147,8 +147,8 @@ func tooStrong(s *subject, r rights) (facts []fact) {
 // remainingDoubt says why a live token cannot be shown to be narrow, or "".
 func (s *subject) remainingDoubt(r rights) string {
 	switch {
-	case s.Reach == nil:
-		return "its reach is unknown: " + s.doubt
+	case s.Reach.Repos == nil:
+		return "its reach is unknown: " + s.Reach.Gap
 	case s.Reach.Gap != "":
 		return "its reach is not fully known: " + s.Reach.Gap
 	case s.Scopes == nil && s.Permissions == nil:

@@ -36,7 +36,7 @@ func (a *audit) measure(ctx context.Context, found discover.Result) []*subject {
 		s.chooseHost(known)
 		a.recall(s)
 		if s.doubt = cmp.Or(s.neverSent(), s.doubt); s.doubt == "" && a.Offline {
-			s.doubt = "GitHub was not asked (--offline)"
+			s.doubt, s.remedy = "GitHub was not asked (--offline)", "Run credcheck without --offline."
 		}
 		if s.doubt == "" {
 			tokens = append(tokens, s)
@@ -98,8 +98,10 @@ func (a *audit) ask(ctx context.Context, s *subject) {
 		s.State = Dead
 	case rejected:
 		s.doubt = s.Host + " rejects it, but it may belong to another host"
+	case err != nil && s.State == Live:
+		s.Reach = &Reach{Owners: map[string]int{}, Gap: err.Error()}
 	case err != nil:
-		s.doubt = err.Error()
+		s.doubt, s.remedy = err.Error(), askAgain
 	}
 }
 

@@ -165,3 +165,11 @@ func TestAtMostTwentyTokensAreAskedAbout(t *testing.T) {
 		t.Errorf("%d requests for %s", len(l.gh.Requests()), asJSON(r))
 	}
 }
+
+func TestALiveTokenWithNoListHasNullCounts(t *testing.T) {
+	l := newLaptop(t)
+	l.hold(classic("repo"))
+	l.gh.Set(githubtest.Knobs{RateLimit: 1})
+	c := l.only(usual, inspect.Fail, "lifetime", "unmeasured")
+	labtest.Contains(t, asJSON(c.Reach), `"repos":null`, `"push":null`, `"complete":false`, "rate limit")
+}

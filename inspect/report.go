@@ -82,7 +82,7 @@ type Credential struct {
 	// the grant, since GitHub cannot be asked for them.
 	Recorded  bool       `json:"recorded_by_tokenbroker,omitempty"`
 	ExpiresAt *time.Time `json:"expires_at"`
-	Reach     *Reach     `json:"reach"` // nil when not measured
+	Reach     *Reach     `json:"reach"` // nil unless it is a live token
 	Verdict   Verdict    `json:"verdict"`
 	Findings  []Finding  `json:"findings"`
 	Exception *Exception `json:"exception,omitempty"`

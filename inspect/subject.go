@@ -22,8 +22,9 @@ const (
 type subject struct {
 	Credential
 	found discover.Credential
-	// doubt is why the token's reach is not known, in words.
-	doubt string
+	// doubt is why the token's reach is not known, in words, and remedy how to
+	// learn it, where there is a way.
+	doubt, remedy string
 	// ownHost is false when Host is a guess, or one of several: a 401 then proves nothing.
 	ownHost bool
 	// beyondPublic counts the repositories that it reaches further than anyone can.
@@ -64,7 +65,10 @@ func (s *subject) chooseHost(known []string) {
 	allowed := slices.IndexFunc(named, func(host string) bool { return ghapi.IsCloud(host) || slices.Contains(known, host) })
 	switch {
 	case allowed >= 0:
-		s.Host, s.ownHost = named[allowed], len(named) == 1
+		s.Host, s.ownHost = named[allowed], len(named) == 1 && !s.found.HostInDoubt
+	case slices.Contains(named, discover.UnnamedServer):
+		s.doubt = "nothing says which server it is for, so it was sent nowhere"
+		s.remedy = "Name its server in GH_HOST."
 	case len(named) > 0:
 		s.doubt = fmt.Sprintf("it is kept for %s, which is not known to be a GitHub host, so it was sent nowhere", named[0])
 	case slices.ContainsFunc(known, func(host string) bool { return host != ghapi.DotCom }):

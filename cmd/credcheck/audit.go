@@ -2,7 +2,6 @@ package main
 
 import (
 	"io"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -30,12 +29,6 @@ Exit status: 0 PASS, 1 FAIL, 2 bad usage or policy, 3 UNKNOWN.`,
 	format, output := cli.FormatFlag(cmd, "text", "json", "markdown", "sarif"), cli.OutputFlag(cmd)
 	verbose := cmd.Flags().Bool("verbose", false, "in text, show warnings and passes in full")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		for i, dir := range options.Dirs {
-			if dir = p.Env.Expand(dir); !filepath.IsAbs(dir) {
-				dir = filepath.Join(p.Dir, dir)
-			}
-			options.Dirs[i] = dir
-		}
 		options.Progress = p.Progress()
 		report, err := inspect.Audit(cmd.Context(), inspect.Machine{Env: p.Env.Pairs(), Dir: p.Dir}, *options)
 		options.Progress("")

@@ -80,7 +80,7 @@ var places = []Place{
 	{"Git Credential Manager's plain store", Opaque, secretFile, "", in("~/.gcm/store/git/*/*/*.credential"), ""},
 	{"glab's logins", YAML, secretFile, "", in("~/.config/glab-cli/config.yml"), ""},
 
-	{"a project's secrets", DotEnv, Audited | Protected, "", in(".env", ".env.*", ".env-*", "*.env", ".envrc", ".envrc.*", ".dev.vars"), envSamples},
+	{"a project's secrets", DotEnv, Audited | Protected, "", in(".env", ".env.*", ".env-*", "*.env", ".envrc", ".envrc.*", ".dev.vars", ".gemini/.env"), envSamples},
 	{"secrets for any project", DotEnv, secretFile, "", in("~/.env"), ""},
 	{"Gemini CLI's secrets", DotEnv, secretFile, "gemini", in("~/.gemini/.env"), ""},
 	{"shell start-up commands", Startup, Audited, "", in("~/.profile", "~/.bash_profile", "~/.bash_login", "~/.bashrc", "$BASH_ENV",

@@ -133,10 +133,22 @@ func TestLimitsAreSaid(t *testing.T) {
 	r.missed(".env", "over 1000", readable)
 	r.missed("start-up", "over 500", inherited)
 	r.missed("helper", "over 4 MiB", inherited)
+}
 
-	visits := 0
-	complete := walk(l.Root, maxCheckoutDepth, 2, func(string) bool { visits++; return true }, nil)
-	equal(t, "a walk past its limit", fmt.Sprint(complete, visits), "false 2")
+func TestWalkPastItsLimitIsUnchecked(t *testing.T) {
+	l, visits := newLab(t), 0
+	s := &search{Machine: Machine{Env: l.Env}}
+	s.walk(l.Root, limits{anyDepth, 2, true}, func(string) bool { visits++; return true })
+	equal(t, "visits", visits, 2)
+	findings{s.result(), t}.missed(l.Root, "over 2 folders", inherited)
+}
+
+func TestCheckoutWithTooManyPackagesIsUnchecked(t *testing.T) {
+	l := newCheckout(t)
+	for i := range maxPackages {
+		labtest.Must(t, os.Mkdir(l.Path(fmt.Sprint("package", i)), 0o700))
+	}
+	l.find().only(0, 1).missed("~/project", "over 2000 folders", readable)
 }
 
 func TestWhatHangsIsUnchecked(t *testing.T) {
@@ -211,7 +223,7 @@ func FuzzReaders(f *testing.F) {
 		commands("rc", []byte(text))
 		commands("fish", []byte(text))
 		inOpenSSHKey([]byte("openssh-key-v1\x00" + text))
-		if shown := (findings{s.result(), t}).String(); redact(shown) != shown {
+		if shown := (findings{s.result(), t}).String(); catalog.Holds(shown) {
 			t.Errorf("a token is shown in %s", shown)
 		}
 	})

@@ -27,7 +27,7 @@ func (s *search) inVariable(name, value string, beside func(string) string) []si
 			*one = inPEM(one.value.Reveal(), true)
 		}
 		if one.source.Host == "" && (one.forGitHub || strings.HasPrefix(one.kind, "github-")) {
-			one.source.Host = s.variableHost(name, beside)
+			one.source.Host, one.hostInDoubt = s.variableHost(name, beside)
 		}
 	}
 	return found

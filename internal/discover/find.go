@@ -78,7 +78,7 @@ func (s *search) start(source string, inherited bool, read func()) {
 		defer s.locked(func() { delete(s.running, task) })
 		defer func() {
 			if recover() != nil { // a panic's value may quote a secret
-				s.miss(Unchecked{source, inherited, "credcheck failed on it", "# This is a fault in credcheck. Please report it, without the file's secrets."})
+				s.miss(Unchecked{source, inherited, "credcheck failed on it", "# This is a fault in credcheck. Please report it, and leave the secrets out."})
 			}
 		}()
 		read()

@@ -52,9 +52,12 @@ type Credential struct {
 	Value       secret.Value
 	// GitHub marks what may open GitHub: a GitHub token of any type, an App's
 	// key, or a password or token of no known format that is kept for a GitHub host.
-	GitHub  bool
-	Key     SSHKey // for KindSSHKey
-	Sources []Source
+	GitHub bool
+	// HostInDoubt marks a token that gh would send to several hosts, of which
+	// its place names only the likeliest.
+	HostInDoubt bool
+	Key         SSHKey // for KindSSHKey
+	Sources     []Source
 }
 
 // SSHKey says what it takes to use a key.

@@ -153,6 +153,11 @@ func (f *ghFile) logout(host, user string) string {
 	if user != "" {
 		command += " --user " + plain.Shell(user)
 	}
+	for _, name := range f.s.Env.Names() {
+		if ghReads(name) && f.s.Env.Get(name) != "" { // gh will not log out while one is set
+			command = name + "= " + command
+		}
+	}
 	if !f.from.Inherited {
 		command = "GH_CONFIG_DIR=" + shellPath(f.s.Env.Tilde(dir)) + " " + command
 	}

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 )
@@ -75,11 +76,14 @@ func (g *gitSearch) readPassedOver(path, root string, checkout bool) {
 	if _, done := g.files[path]; done || g.InheritedOnly || g.file(path, false) == nil {
 		return
 	}
-	if g.listed++; g.listed <= maxGitFiles { // beyond that, only tokens of a known format are found
-		c := g.gitFile(path, root, checkout, false)
-		g.read(c)
-		g.readIncluded(c)
+	if g.listed++; g.listed > maxGitFiles {
+		reason := fmt.Sprintf("there are over %d, and the rest were searched only for known token formats", maxGitFiles)
+		g.miss(Unchecked{"git's settings files that do not apply here", false, reason, smallerDir})
+		return
 	}
+	c := g.gitFile(path, root, checkout, false)
+	g.read(c)
+	g.readIncluded(c)
 }
 
 // readSubmodules reads the other files from which git and Git LFS take URLs.
@@ -88,15 +92,14 @@ func (g *gitSearch) readSubmodules(root string) {
 		return
 	}
 	paths := []string{filepath.Join(root, ".gitmodules"), filepath.Join(root, ".lfsconfig")}
-	modules := filepath.Join(root, ".git", "modules")
-	walk(modules, maxCheckoutDepth, maxWalked, func(dir string) bool {
+	g.walk(filepath.Join(root, ".git", "modules"), limits{anyDepth, maxWalked, true}, func(dir string) bool {
 		if exists(filepath.Join(dir, "HEAD")) {
 			paths = append(paths, filepath.Join(dir, "config"))
 			paths = append(paths, glob(dir, "modules/*/config")...)
 			return false
 		}
 		return true
-	}, func(string, error) {})
+	})
 	for _, path := range paths {
 		if f := g.file(path, true); f != nil && len(inText("", string(f.text))) > 0 {
 			c := g.gitFile(path, root, true, true)
@@ -139,12 +142,14 @@ func (g *gitSearch) read(c *gitConfig) {
 // findAskPass reports the program that git asks when no helper answers. An
 // editor's gives the editor's own login, or prompts, so it is never run.
 func (s *search) findAskPass(c *gitConfig) {
-	source, fix := "$GIT_ASKPASS", "export GIT_ASKPASS="
+	source := "$GIT_ASKPASS"
 	program, set := s.Env.Lookup("GIT_ASKPASS")
 	if one := c.get("core.askpass"); !set {
-		program, source = one.value, "core.askPass in "+s.Env.Tilde(one.file)
+		program, source = s.Env.Expand(one.value), "core.askPass in "+s.Env.Tilde(one.file)
 	}
-	if program != "" && !slices.Contains([]string{"echo", "true", "false"}, filepath.Base(program)) {
-		s.miss(Unchecked{source, true, "git would ask this program for a login, and it cannot be run without the risk of a prompt", fix})
+	gone := filepath.IsAbs(program) && !exists(program)
+	if program != "" && !gone && !slices.Contains([]string{"echo", "true", "false"}, filepath.Base(program)) {
+		s.miss(Unchecked{source, true, "git would ask this program for a login, and an editor's answers with the editor's own; it may prompt, so it is not run",
+			"export GIT_ASKPASS="})
 	}
 }

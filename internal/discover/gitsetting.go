@@ -74,20 +74,36 @@ func withoutLogin(url string) string {
 }
 
 func (g *gitSearch) settingFix(c *gitConfig, one gitSetting, from Source) string {
-	config := "git config --file " + shellPath(from.Where) + " "
-	clean := withoutLogin(one.value)
-	switch isURL := parseURL(one.value).scheme != "" && !strings.ContainsAny(one.value, " \t"); {
-	case isURL && one.file == filepath.Join(c.root, ".git", "config") && one.section == "remote" && !strings.HasPrefix(one.subsection, "-") &&
-		(one.name == "url" || one.name == "pushurl"):
-		verb := map[string]string{"url": "set-url ", "pushurl": "set-url --push "}[one.name]
-		if c.root == checkoutRoot(g.Dir) {
-			return "git remote " + verb + plain.Shell(one.subsection) + " " + plain.Shell(clean)
-		}
-		return "git -C " + shellPath(g.Env.Tilde(c.root)) + " remote " + verb + plain.Shell(one.subsection) + " " + plain.Shell(clean)
-	case isURL:
-		return config + plain.Shell(one.key()) + " " + plain.Shell(clean)
+	config, key := "git config --file "+shellPath(from.Where)+" ", plain.Shell(one.key())
+	if parseURL(one.value).scheme == "" || strings.ContainsAny(one.value, " \t") {
+		return config + "--unset-all " + key
 	}
-	return config + "--unset-all " + plain.Shell(one.key())
+	clean := plain.Shell(withoutLogin(one.value))
+	switch {
+	case c.repeats(one): // git will not replace one value of several
+		return editFix(from.Where, from.Line, "Delete the login from this URL:")
+	case one.file != filepath.Join(c.root, ".git", "config") || strings.HasPrefix(one.subsection, "-"):
+	case one.is("remote", "url"):
+		return g.gitIn(c.root) + " remote set-url " + plain.Shell(one.subsection) + " " + clean
+	case one.is("remote", "pushurl"):
+		return g.gitIn(c.root) + " remote set-url --push " + plain.Shell(one.subsection) + " " + clean
+	}
+	return config + key + " " + clean
+}
+
+// repeats reports whether the setting's file gives its key another value too.
+func (c *gitConfig) repeats(one gitSetting) bool {
+	return slices.ContainsFunc(c.settings, func(other gitSetting) bool {
+		return other.file == one.file && other.is(one.section, one.name) && other.subsection == one.subsection && other.value != one.value
+	})
+}
+
+// gitIn starts a git command for a checkout.
+func (s *search) gitIn(root string) string {
+	if root == checkoutRoot(s.Dir) {
+		return "git"
+	}
+	return "git -C " + shellPath(s.Env.Tilde(root))
 }
 
 // lineOf returns the line of the first of texts that the file holds, or 0.

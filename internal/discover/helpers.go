@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/credcheck/credcheck/internal/catalog"
 	"github.com/credcheck/credcheck/internal/keyring"
 	"github.com/credcheck/credcheck/internal/plain"
 	"github.com/credcheck/credcheck/internal/sessiondir"
@@ -82,18 +84,20 @@ func (s *search) inSessionGit() bool {
 // login is what git asks a helper for.
 type login struct{ host, path, user string }
 
-// lines are the fields of git's credential protocol.
-func (l login) lines() []string {
-	lines := []string{"protocol=https", "host=" + l.host, "path=" + l.path, "username=" + l.user}
-	return slices.DeleteFunc(lines, func(line string) bool { return strings.HasSuffix(line, "=") })
+// request is the login in git's credential protocol.
+func (l login) request() string {
+	fields := []string{"protocol=https", "host=" + l.host, "path=" + l.path, "username=" + l.user}
+	fields = slices.DeleteFunc(fields, func(field string) bool { return strings.HasSuffix(field, "=") })
+	return strings.Join(fields, "\n") + "\n\n"
 }
 
+// eraseWith is shell text that hands the login to one of git's credential commands.
 func (l login) eraseWith(command string) string {
-	words := l.lines()
-	for i := range words {
-		words[i] = plain.Shell(words[i])
+	address := url.URL{Scheme: "https", Host: l.host, Path: l.path}
+	if l.user != "" {
+		address.User = url.User(l.user)
 	}
-	return `printf '%s\n' ` + strings.Join(words, " ") + " | " + command
+	return "echo url=" + plain.Shell(address.String()) + " | " + command
 }
 
 const maxLogins = 16 // asked of one helper
@@ -117,7 +121,7 @@ func (s *search) logins() (all []login) {
 	}
 	if all = distinct(all); len(all) > len(known)+maxLogins {
 		reason := fmt.Sprintf("the settings name over %d accounts and repositories, and they were not asked about the rest", maxLogins)
-		s.miss(Unchecked{"git's credential helpers", !s.inSessionGit(), reason, "# Give --dir a smaller folder."})
+		s.miss(Unchecked{"git's credential helpers", !s.inSessionGit(), reason, smallerDir})
 	}
 	return all[:min(len(all), len(known)+maxLogins)]
 }
@@ -136,7 +140,7 @@ func loginIn(g gitSetting, host string, byPath bool) login {
 }
 
 func isPlainName(text string) bool {
-	return strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789-_./@") == "" && redact(text) == text
+	return strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789-_./@") == "" && !catalog.Holds(text)
 }
 
 func (s *search) askHelper(h *helper) error {
@@ -153,7 +157,7 @@ func (s *search) askHelper(h *helper) error {
 
 // ask runs a helper as git would, but outside any checkout.
 func (s *search) ask(h *helper, question login) error {
-	out, err := s.run("/", strings.Join(question.lines(), "\n")+"\n\n", "/bin/sh", "-c", h.command()+" get")
+	out, err := s.run("/", question.request(), "/bin/sh", "-c", h.command()+" get")
 	user, found := inAnswer(out.stdout)
 	from := Source{Kind: "git-helper", Where: h.label(), Inherited: h.serves(question.host), Host: question.host}
 	if len(inLogin(user, "")) == 0 && isPlainName(user) {

@@ -100,7 +100,7 @@ func (s *search) findInCaches(helpers []*helper) {
 func (s *search) askCache(socket string, users []*helper) error {
 	where := s.Env.Tilde(socket)
 	for _, question := range s.logins() {
-		out, err := s.run("/", strings.Join(question.lines(), "\n")+"\n\n", "git", "credential-cache", "--socket", socket, "get")
+		out, err := s.run("/", question.request(), "git", "credential-cache", "--socket", socket, "get")
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/credcheck/credcheck/internal/catalog"
 	"github.com/credcheck/credcheck/internal/ghapi"
 )
 
@@ -36,7 +37,7 @@ func canonicalHost(name string) string {
 	}
 	host, err := ghapi.ParseHost(strings.TrimSuffix(name, "."))
 	switch {
-	case err != nil, redact(name) != name:
+	case err != nil, catalog.Holds(name):
 		return UnnamedServer
 	case host == "ghcr.io", strings.HasSuffix(host, ".githubusercontent.com"), strings.HasSuffix(host, ".githubcopilot.com"):
 		return ghapi.DotCom
@@ -47,21 +48,26 @@ func canonicalHost(name string) string {
 // variableHost returns the host that a variable's token is for, or "" if nothing
 // says. For GH_TOKEN and its siblings these are gh's rules. beside looks up the
 // variables that are set along with it.
-func (s *search) variableHost(name string, beside func(string) string) string {
-	usual := func() string { return cmp.Or(canonicalHost(beside("GH_HOST")), s.gh().defaultHost) }
+func (s *search) variableHost(name string, beside func(string) string) (host string, inDoubt bool) {
+	chosen := canonicalHost(beside("GH_HOST"))
 	// GitHub's MCP server, Actions and Octokit are told their server in these.
 	told := canonicalHost(cmp.Or(beside("GITHUB_HOST"), beside("GITHUB_SERVER_URL"), beside("GITHUB_API_URL")))
 	switch {
 	case name == "GH_ENTERPRISE_TOKEN", name == "GITHUB_ENTERPRISE_TOKEN":
-		return s.enterpriseHost(usual())
+		return s.enterpriseHost(cmp.Or(chosen, s.gh().defaultHost)), false
 	case told != "" && strings.HasPrefix(name, "GITHUB_") && namesGitHubToken(name):
-		return told
-	case name != "GH_TOKEN" && name != "GITHUB_TOKEN":
-		return ""
-	case ghapi.IsCloud(usual()):
-		return usual()
+		return told, false
+	case !ghReads(name):
+		return "", false
+	case ghapi.IsCloud(chosen):
+		return chosen, false
 	}
-	return ghapi.DotCom
+	// gh sends these two to github.com and to every tenant alike.
+	inDoubt = slices.ContainsFunc(s.gh().hosts, func(host string) bool { return host != ghapi.DotCom && ghapi.IsCloud(host) })
+	if ghapi.IsCloud(s.gh().defaultHost) && chosen == "" {
+		return s.gh().defaultHost, inDoubt
+	}
+	return ghapi.DotCom, inDoubt
 }
 
 // enterpriseHost is gh's default host if that is a server, else the only server known.

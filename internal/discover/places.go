@@ -58,9 +58,6 @@ func (s *search) findInPlaces() {
 		read(place, place.Paths(s.Env), loaded && len(moved) == 0)
 		for _, dir := range folders {
 			read(place, place.ProjectPaths(dir), loaded)
-			if place.Names(".env") && loaded {
-				read(place, []string{filepath.Join(dir, ".gemini", ".env")}, true)
-			}
 		}
 	}
 	if !s.InheritedOnly {

@@ -107,3 +107,22 @@ func TestRegistryLoginWithAHelperIsUnchecked(t *testing.T) {
 	l.Write("~/.docker/config.json", `{"auths": {"ghcr.io": {}, "quay.test": {}}, "credsStore": "desktop"}`)
 	l.find().only(0, 1).missed("ghcr.io", "helper", readable)
 }
+
+func TestDeepAndHiddenCheckoutsAreSearched(t *testing.T) {
+	l := newLab(t)
+	l.m.Dirs = []string{"~/src"}
+	for _, dir := range []string{"~/src/a/b/c/d/e/f/g/h/web", "~/src/acme/.github"} {
+		value := token()
+		l.OK("git", "init", "-q", l.Path(dir))
+		l.Write(dir+"/.gemini/.env", "T="+value+"\n")
+		l.find().has(value, readable)
+	}
+}
+
+func TestAskPassThatIsGoneIsNoSource(t *testing.T) {
+	l := newLab(t)
+	l.Set("GIT_ASKPASS=" + l.Path("~/askpass.sh"))
+	l.find().only(0, 0)
+	l.Write("~/askpass.sh", "#!/bin/sh\n")
+	l.find().only(0, 1).missed("GIT_ASKPASS", "editor", inherited)
+}

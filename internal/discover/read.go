@@ -7,10 +7,8 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"strconv"
 	"syscall"
 
-	"github.com/credcheck/credcheck/internal/plain"
 	"github.com/credcheck/credcheck/internal/userfile"
 )
 
@@ -87,19 +85,3 @@ func (c *lineCounter) at(offset int) int {
 	c.offset = offset
 	return c.passed + 1
 }
-
-// shellPath quotes a path, as Tilde gives it, for a command.
-func shellPath(where string) string {
-	if where == "~" {
-		return where
-	}
-	return plain.ShellPath(where)
-}
-
-// editFix opens the file at the line. A command that deleted by number would
-// take the wrong line once another fix had run.
-func editFix(where string, line int, advice string) string {
-	return comment(advice) + "\n${EDITOR:-vi} +" + strconv.Itoa(max(line, 1)) + " " + shellPath(where)
-}
-
-func comment(advice string) string { return "# " + plain.Line(advice) }

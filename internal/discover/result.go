@@ -20,6 +20,7 @@ type sighting struct {
 	key         SSHKey
 	touchless   bool // a hardware key whose file says that it needs no touch
 	forGitHub   bool // the place says so, without naming a known host
+	hostInDoubt bool
 	source      Source
 }
 
@@ -58,7 +59,7 @@ func (s *search) result() Result {
 	return r
 }
 
-// compareSources puts the environment first: gh will not log out while a variable holds a token.
+// compareSources puts the environment first: it is where a user looks first.
 func compareSources(a, b Source) int {
 	return cmp.Or(trueFirst(a.Kind == "env", b.Kind == "env"), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Where, b.Where),
 		a.Line-b.Line, cmp.Compare(a.Detail, b.Detail), cmp.Compare(a.Host, b.Host), trueFirst(a.Inherited, b.Inherited), cmp.Compare(a.Remove, b.Remove))
@@ -87,13 +88,16 @@ func group(all []sighting) (groups [][]sighting) {
 }
 
 func merge(same []sighting, known hosts) Credential {
+	same = asUsable(same)
 	c := Credential{Kind: same[0].kind, Fingerprint: same[0].fingerprint, Value: same[0].value}
+	c.HostInDoubt = slices.ContainsFunc(same, func(one sighting) bool { return one.hostInDoubt })
 	for _, one := range same {
 		if one.kind == KindAppKey || c.Kind == KindPassword {
 			c.Kind = one.kind
 		}
 		c.GitHub = c.GitHub || one.forGitHub || known.has(one.source.Host)
 		c.Sources = append(c.Sources, one.source)
+		c.HostInDoubt = c.HostInDoubt && (one.hostInDoubt || one.source.Host == "")
 	}
 	c.Sources = slices.CompactFunc(c.Sources, func(a, b Source) bool {
 		return a.Kind == b.Kind && a.Where == b.Where && a.Line == b.Line && a.Detail == b.Detail && a.Host == b.Host
@@ -112,6 +116,18 @@ func merge(same []sighting, known hosts) Credential {
 	}
 	c.Name = kindName(c.Kind)
 	return c
+}
+
+// asUsable judges a key by the places from which it can be used. If those are
+// all readable, an encrypted copy that ssh would offer does not make it inherited.
+func asUsable(same []sighting) []sighting {
+	usable := slices.DeleteFunc(slices.Clone(same), func(one sighting) bool { return one.key.Encrypted })
+	if len(usable) > 0 && !slices.ContainsFunc(usable, func(one sighting) bool { return one.source.Inherited }) {
+		for i := range same {
+			same[i].source.Inherited = false
+		}
+	}
+	return same
 }
 
 func mergeKeys(same []sighting) (key SSHKey) {

@@ -25,7 +25,7 @@ func (r *Result) scrub() {
 	values := strings.NewReplacer(pairs...)
 	clean := func(texts ...*string) {
 		for _, text := range texts {
-			*text = values.Replace(redact(*text))
+			*text = values.Replace(catalog.Redact(*text))
 		}
 	}
 	for _, c := range r.Credentials {
@@ -38,15 +38,4 @@ func (r *Result) scrub() {
 		u := &r.Unchecked[i]
 		clean(&u.Source, &u.Reason, &u.Fix)
 	}
-}
-
-// redact blanks what the catalogue recognises.
-func redact(text string) string {
-	var b strings.Builder
-	end := 0
-	for _, m := range catalog.Find([]byte(text)) {
-		b.WriteString(text[end:m.Start] + redacted)
-		end = m.End
-	}
-	return b.String() + text[end:]
 }

@@ -3,12 +3,14 @@ package discover
 import (
 	"crypto/ed25519"
 	"encoding/pem"
+	"io"
 	"net"
 	"strconv"
 	"strings"
 	"testing"
 
 	"golang.org/x/crypto/ssh"
+	sshagent "golang.org/x/crypto/ssh/agent"
 
 	"github.com/credcheck/credcheck/internal/labtest"
 )
@@ -157,4 +159,39 @@ func startSSHServer(t *testing.T) (port string) {
 		}
 	}()
 	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+}
+
+func TestEncryptedKeyInAnotherAgentIsOnlyReadable(t *testing.T) {
+	l := newLab(t)
+	key, socket := l.NewSSHKey("~/.ssh/id_ed25519", ""), l.StartSSHAgent(l.Root+"/tmp/ssh-x/agent.1")
+	l.OK("env", "SSH_AUTH_SOCK="+socket, "ssh-add", l.Path("~/.ssh/id_ed25519"))
+	l.OK("ssh-keygen", "-p", "-a", "1", "-N", "passphrase", "-f", l.Path("~/.ssh/id_ed25519"))
+	equal(t, "loaded", l.find().only(1, 0).has(key, readable).Key.Loaded, true)
+	l.Set("SSH_AUTH_SOCK=" + socket)
+	l.find().only(1, 0).has(key, inherited)
+}
+
+func TestAnAgentIsAskedOnlyForItsList(t *testing.T) {
+	l := newLab(t)
+	_, private, _ := ed25519.GenerateKey(nil)
+	keys := sshagent.NewKeyring()
+	labtest.Must(t, keys.Add(sshagent.AddedKey{PrivateKey: private}))
+	listener, err := net.Listen("unix", l.Path("~/agent"))
+	labtest.Must(t, err)
+	defer listener.Close()
+	heard := make(chan string, 1)
+	go func() {
+		var sent strings.Builder
+		if conn, err := listener.Accept(); err == nil {
+			_ = sshagent.ServeAgent(keys, struct {
+				io.Reader
+				io.Writer
+			}{io.TeeReader(conn, &sent), conn})
+		}
+		heard <- sent.String()
+	}()
+	l.Set("SSH_AUTH_SOCK=" + l.Path("~/agent"))
+	l.find().only(1, 0)
+	const requestIdentities = "\x00\x00\x00\x01\x0b"
+	equal(t, "all that was sent", <-heard, requestIdentities)
 }

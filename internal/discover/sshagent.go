@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -16,11 +17,7 @@ import (
 // leads to the agent.
 func (s *search) startAgent(socket string, from Source) {
 	where := s.Env.Tilde(socket)
-	forget := "SSH_AUTH_SOCK=" + shellPath(where) + " ssh-add -D"
-	if socket == s.Env.Get("SSH_AUTH_SOCK") {
-		forget = "ssh-add -D"
-	}
-	from.Kind, from.Where, from.Remove = "ssh-agent", cmp.Or(from.Where, where), cmp.Or(from.Remove, forget)
+	from.Kind, from.Where, from.Remove = "ssh-agent", cmp.Or(from.Where, where), cmp.Or(from.Remove, s.agentFix(socket))
 	s.start("the SSH agent at "+where, from.Inherited, func() {
 		keys, err := s.agentKeys(socket)
 		if err != nil {
@@ -32,6 +29,23 @@ func (s *search) startAgent(socket string, from Source) {
 			s.add(from, one)
 		}
 	})
+}
+
+// agentFix unloads the keys, except from the agents that serve them from a store
+// of their own, and so refuse or ignore ssh-add -D.
+func (s *search) agentFix(socket string) string {
+	own, path := socket == s.Env.Get("SSH_AUTH_SOCK"), strings.ToLower(resolved(socket))
+	keeps := slices.ContainsFunc([]string{"1password", "bitwarden", "secretive", "gpg-agent", "/keyring/ssh", "/gcr/ssh"},
+		func(name string) bool { return strings.Contains(path, name) })
+	switch {
+	case keeps && own:
+		return "# This agent keeps its keys, so cut this shell off from it:\nunset SSH_AUTH_SOCK"
+	case keeps:
+		return "# This agent keeps its keys. Switch it off, or take the key out of it."
+	case own:
+		return "ssh-add -D"
+	}
+	return "SSH_AUTH_SOCK=" + shellPath(s.Env.Tilde(socket)) + " ssh-add -D"
 }
 
 // ownSockets returns this user's sockets that match a pattern below dir.

@@ -55,7 +55,7 @@ func (sh *shell) report(a *assignment) {
 		from.Remove = editFix(from.Where, a.line, "Set "+a.name+" only for the commands that need it, and not here:")
 		sh.miss(Unchecked{from.Where + ":" + strconv.Itoa(a.line), from.Inherited, a.name + " is exported from a command, which is not run", from.Remove})
 	case exported && a.value != current && a.value != "" && redirects(a.name):
-		from.Remove = editFix(from.Where, a.line, "Let it keep a value that is already set, as in "+a.name+"=${"+a.name+":-...}:")
+		from.Remove = editFix(from.Where, a.line, "Export "+a.name+" here only if it is not set yet:")
 		sh.miss(Unchecked{from.Where + ":" + strconv.Itoa(a.line), from.Inherited, "it points " + a.name + " elsewhere, and what that leads to was not checked", from.Remove})
 	case known && a.name == "SSH_AUTH_SOCK" && exported && filepath.IsAbs(value) && value != current:
 		from.Remove = editFix(from.Where, a.line, "Name this agent with IdentityAgent in ~/.ssh/config, and delete SSH_AUTH_SOCK here:")

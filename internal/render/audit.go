@@ -88,13 +88,13 @@ func sourcePlace(s inspect.Source) string {
 func credentialDetails(c inspect.Credential, verbose bool) []detail {
 	var all []detail
 	for _, exposure := range []inspect.Exposure{inspect.Inherited, inspect.Readable} {
-		all = append(all, detail{string(exposure), placesWith(c, exposure)})
+		all = append(all, detail{string(exposure), placesWith(c, exposure, verbose)})
 	}
 	if verbose || strings.HasPrefix(c.Fingerprint, "SHA256:") {
 		all = append(all, detail{"hash", c.Fingerprint})
 	}
 	all = append(all, detail{"scopes", scopeWords(c, verbose)}, detail{"grant", grantWords(c)})
-	if c.Reach != nil {
+	if c.Reach != nil && c.Reach.Repos != nil {
 		all = append(all, detail{"reach", reachWords(*c.Reach)}, detail{"owners", ownerWords(c.Reach.Owners, verbose)},
 			detail{"names", strings.Join(c.Reach.Names, ", ")})
 	}
@@ -102,14 +102,27 @@ func credentialDetails(c inspect.Credential, verbose bool) []detail {
 	return slices.DeleteFunc(all, func(d detail) bool { return d.text == "" })
 }
 
-func placesWith(c inspect.Credential, exposure inspect.Exposure) string {
+// placesWith, unless verbose, leaves out the long paths that change with each login.
+func placesWith(c inspect.Credential, exposure inspect.Exposure, verbose bool) string {
 	var places []string
 	for _, s := range c.Sources {
-		if s.Exposure == exposure {
-			places = append(places, sourcePlace(s))
+		place := sourcePlace(s)
+		switch {
+		case verbose:
+		case c.Recorded && (s.Kind == "session" || s.Kind == "gh"):
+			place = "this session, for git and gh"
+		case s.Detail == "$SSH_AUTH_SOCK":
+			place = "the agent at $SSH_AUTH_SOCK"
+		}
+		if s.Exposure == exposure && !slices.Contains(places, place) {
+			places = append(places, place)
 		}
 	}
 	return strings.Join(places, ", ")
+}
+
+func uncheckedDetails(u inspect.Unchecked) []detail {
+	return []detail{{string(u.Exposure), u.Source}, {"why", u.Reason}}
 }
 
 func scopeWords(c inspect.Credential, verbose bool) string {
@@ -138,36 +151,51 @@ func grantWords(c inspect.Credential) string {
 	return strings.Join(parts, "; ")
 }
 
+// reachWords is for a Reach whose repositories were counted. It names an only owner.
 func reachWords(r inspect.Reach) string {
-	counted := func(n *int, partial bool, what string) string {
-		switch {
-		case n == nil:
-			return what + " unknown"
-		case partial:
-			return fmt.Sprintf("at least %d %s", *n, what)
-		}
-		return fmt.Sprintf("%d %s", *n, what)
+	repos := plain.Count(*r.Repos, "repository", "repositories")
+	if r.Gap != "" {
+		repos = "at least " + repos
 	}
-	noun := "repositories"
-	if r.Repos != nil && *r.Repos == 1 {
-		noun = "repository"
+	if owners := slices.Collect(maps.Keys(r.Owners)); len(owners) == 1 {
+		repos += " of " + owners[0]
 	}
-	words := fmt.Sprintf("%s: %s, %s, %s", counted(r.Repos, r.Gap != "", noun), counted(r.Private, false, "private"),
-		counted(r.Push, r.PushGap != "", "push"), counted(r.Admin, false, "admin"))
+	words := fmt.Sprintf("%s: %s, %s, %s", repos, countWords(r.Private, false, "private"),
+		countWords(r.Push, r.PushGap != "", "push"), countWords(r.Admin, false, "admin"))
 	return joinSome("; ", words, r.Gap, r.PushGap)
 }
 
+func countWords(n *int, partial bool, what string) string {
+	switch {
+	case n == nil, partial && *n == 0:
+		return what + " unknown"
+	case partial:
+		return fmt.Sprintf("at least %d %s", *n, what)
+	}
+	return fmt.Sprintf("%d %s", *n, what)
+}
+
+// ownerWords is "" for an only owner.
 func ownerWords(owners map[string]int, all bool) string {
 	names := slices.SortedFunc(maps.Keys(owners), func(a, b string) int { return cmp.Or(owners[b]-owners[a], cmp.Compare(a, b)) })
-	var parts []string
 	for i, name := range names {
-		if i == ownersShown && !all {
-			parts = append(parts, fmt.Sprintf("and %d more", len(names)-i))
-			break
-		}
-		parts = append(parts, fmt.Sprintf("%s %d", name, owners[name]))
+		names[i] = fmt.Sprintf("%s %d", name, owners[name])
 	}
-	return strings.Join(parts, ", ")
+	switch {
+	case len(names) == 1:
+		return ""
+	case all:
+		return strings.Join(names, ", ")
+	}
+	return firstOf(names, ownersShown)
+}
+
+// firstOf lists at most n items, and counts the rest.
+func firstOf(items []string, n int) string {
+	if len(items) <= n {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:n], ", "), len(items)-n)
 }
 
 func findingWords(c inspect.Credential) string {

@@ -20,7 +20,7 @@ func AuditMarkdown(w io.Writer, r *inspect.Report) {
 		markdownEntry(w, c.Verdict, credentialTitle(c), append([]detail{{"id", c.ID}}, credentialDetails(c, true)...), credentialFix(c))
 	}
 	for _, u := range r.Unchecked {
-		markdownEntry(w, u.Verdict, "Not checked", []detail{{string(u.Exposure), u.Source}, {"why", u.Reason}}, u.Fix)
+		markdownEntry(w, u.Verdict, "Not checked", uncheckedDetails(u), u.Fix)
 	}
 	if brokerHelps(r) {
 		fmt.Fprint(w, "## Next\n\nApply the fixes, or start the agent without these credentials:\n\n")

@@ -25,7 +25,7 @@ func AuditSARIF(w io.Writer, r *inspect.Report) error {
 	}
 	for _, c := range r.Credentials {
 		for _, f := range c.Findings {
-			f.Message = fmt.Sprintf("%s, %s from %s: %s%s", credentialTitle(c), c.Exposure, placesWith(c, c.Exposure),
+			f.Message = fmt.Sprintf("%s, %s from %s: %s%s", credentialTitle(c), c.Exposure, placesWith(c, c.Exposure, true),
 				f.Message, prefixed("; exception ", exceptionWords(c.Exception)))
 			add(f, c.ID, sourceLocations(c))
 		}

@@ -50,7 +50,7 @@ func TestAuditTextIsWorstFirstAndFits80Columns(t *testing.T) {
 	if got := strings.Join(order, " "); got != "FAIL FAIL UNKNOWN WARN WARN FAIL" {
 		t.Errorf("order: %s", got)
 	}
-	labtest.Contains(t, text, "at least 250 repositories", "push unknown", "expired on 2026-01-31", "tokenbroker run -- claude",
+	labtest.Contains(t, text, "at least 250 repositories of ", "push unknown", "expired on 2026-01-31", "tokenbroker run -- claude",
 		"FAIL: 1 failure, 1 unknown, 2 warnings, 0 passed\n")
 }
 
@@ -77,4 +77,24 @@ func TestAuditSARIF(t *testing.T) {
 	labtest.Contains(t, out.String(), `"ruleId": "repo-reach"`, `"ruleId": "unchecked"`, `"level": "error"`, `"level": "warning"`,
 		`"uri": "~/odd%20name%231"`, `"executionSuccessful": false`)
 	validSARIF(t, out.Bytes())
+}
+
+func TestAuditTextGathersOtherSecretsByPlace(t *testing.T) {
+	r := &inspect.Report{Verdict: inspect.Pass}
+	for _, name := range []string{"A_KEY", "B_KEY", "C_KEY", "D_KEY", "E_KEY"} {
+		r.Credentials = append(r.Credentials, inspect.Credential{
+			Exposure: inspect.Readable, Verdict: inspect.Warn, Findings: []inspect.Finding{{Check: "other-secret"}},
+			Sources: []inspect.Source{{Where: "~/.env", Detail: name, Exposure: inspect.Readable}},
+		})
+	}
+	labtest.Contains(t, auditText(r, false), "WARN  5 other secrets", "  readable  ~/.env (A_KEY, B_KEY, C_KEY and 2 more)\n", "--verbose", "5 warnings")
+}
+
+func TestFoldedCommandsMeanTheSame(t *testing.T) {
+	l := labtest.New(t)
+	command := "printf '<%s>' " + strings.Repeat(`'it'\''s  two words' plain `, 6) + strings.Repeat("x", 50) + " last | cat"
+	folded := foldCommands("# a comment that is wider than the page\n"+command, 30)
+	if got, want := l.OK("sh", "-c", folded), l.OK("sh", "-c", command); got != want || strings.Count(folded, "\n") < 7 {
+		t.Errorf("%s\ngives %s, not %s", folded, got, want)
+	}
 }

@@ -2,31 +2,34 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/credcheck/credcheck/inspect"
+	"github.com/credcheck/credcheck/internal/plain"
 	"github.com/credcheck/credcheck/internal/policy"
 )
 
-const auditIndent = "  "
+const (
+	labelWidth  = len("  exception ")
+	namesInFile = 3 // shown for each place that holds other secrets
+)
 
 // AuditText writes the report worst first. Unless verbose, what only warns or
-// passes takes a line or two, so that an ordinary laptop fits one screen.
+// passes is cut short, so that an ordinary laptop fits one screen.
 func AuditText(t *Terminal, r *inspect.Report, verbose bool) {
 	p := auditPage{t: t, verbose: verbose}
-	p.title(r.Verdict, Strong, auditHeadline(r))
+	p.title(r.Verdict, auditHeadline(r))
 	for _, v := range []inspect.Verdict{inspect.Fail, inspect.Unknown, inspect.Warn, inspect.Pass} {
 		p.section(r, v)
 	}
 	t.Line()
 	if brokerHelps(r) {
-		t.Line("Next: apply the fixes, or leave all as it is and start the agent without these:")
-		t.Line(auditIndent, t.Paint(Command, brokerCommand(r)))
-		t.Line()
+		t.Line("Next: apply the fixes, or keep these from the agent: ", t.Paint(Command, brokerCommand(r)))
 	}
 	note := "Checked for " + auditSettings(r.Settings) + "."
 	if p.shortened {
-		note += " --verbose shows every detail and fix."
+		note += " For more, add --verbose."
 	}
 	t.Wrap("", Faint, note)
 	t.Line(t.Paint(verdictTone(r.Verdict), r.Verdict.String()), ": ", auditTally(r))
@@ -45,10 +48,20 @@ func (p *auditPage) section(r *inspect.Report, v inspect.Verdict) {
 			p.long(v, f.Message, nil, f.Fix)
 		}
 	}
+	var others []inspect.Credential
 	for _, c := range r.Credentials {
-		if c.Verdict == v {
-			p.credential(c)
+		switch {
+		case c.Verdict != v:
+		case p.inFull(c):
+			p.long(v, titleWithID(c), credentialDetails(c, p.verbose), credentialFix(c))
+		case slices.ContainsFunc(c.Findings, func(f inspect.Finding) bool { return f.Check == string(policy.OtherSecret) }):
+			others = append(others, c)
+		default:
+			p.short(v, titleWithID(c), detail{string(c.Exposure), placesWith(c, c.Exposure, false)}, detail{"why", findingWords(c)})
 		}
+	}
+	if len(others) > 0 {
+		p.short(v, plain.Count(len(others), "other secret", "other secrets")+", whose reach is not measured", placesOfAll(others)...)
 	}
 	for _, u := range r.Unchecked {
 		if u.Verdict == v {
@@ -57,51 +70,83 @@ func (p *auditPage) section(r *inspect.Report, v inspect.Verdict) {
 	}
 }
 
-func (p *auditPage) credential(c inspect.Credential) {
-	title := fmt.Sprintf("%s [%s]", credentialTitle(c), c.ID)
-	narrow := c.Verdict == inspect.Pass && c.Reach != nil
-	named := c.Reach != nil && len(c.Reach.Names) > 0
-	if p.verbose || c.Verdict.Compare(inspect.Warn) > 0 || c.Exception != nil || narrow || named {
-		p.long(c.Verdict, title, credentialDetails(c, p.verbose), credentialFix(c))
-		return
+// inFull is also true of a narrow token: what it may do is what a session is for.
+func (p *auditPage) inFull(c inspect.Credential) bool {
+	return p.verbose || c.Verdict.Compare(inspect.Warn) > 0 || c.Exception != nil ||
+		c.Reach != nil && (c.Verdict == inspect.Pass || len(c.Reach.Names) > 0)
+}
+
+func titleWithID(c inspect.Credential) string {
+	return fmt.Sprintf("%s [%s]", credentialTitle(c), c.ID)
+}
+
+// placesOfAll gives one line for each file or variable, with what it holds.
+func placesOfAll(all []inspect.Credential) (lines []detail) {
+	var places []detail
+	held := map[detail][]string{}
+	for _, c := range all {
+		for _, s := range c.Sources {
+			place := detail{string(s.Exposure), s.Where}
+			if held[place] == nil {
+				places = append(places, place)
+			}
+			held[place] = append(held[place], secretName(c, s))
+		}
 	}
-	line := fmt.Sprintf("%s %s from %s", title, c.Exposure, placesWith(c, c.Exposure))
-	if len(c.Findings) > 0 && c.Findings[0].Check != string(policy.OtherSecret) {
-		line += ": " + findingWords(c)
+	slices.SortStableFunc(places, func(a, b detail) int { return strings.Compare(a.label, b.label) })
+	for i, place := range places {
+		line := detail{place.label, place.text + " (" + firstOf(held[place], namesInFile) + ")"}
+		if i > 0 && places[i-1].label == place.label {
+			line.label = ""
+		}
+		lines = append(lines, line)
 	}
-	p.short(c.Verdict, line)
+	return lines
+}
+
+// secretName is a secret's format or, if it has none, what its place calls it.
+func secretName(c inspect.Credential, s inspect.Source) string {
+	if c.Fingerprint == "" && s.Detail != "" {
+		return s.Detail
+	}
+	return c.Name
 }
 
 func (p *auditPage) unchecked(u inspect.Unchecked) {
 	if p.verbose || u.Verdict.Compare(inspect.Warn) > 0 {
-		p.long(u.Verdict, "Not checked", []detail{{string(u.Exposure), u.Source}, {"why", u.Reason}}, u.Fix)
-		return
+		p.long(u.Verdict, "Not checked", uncheckedDetails(u), u.Fix)
+	} else {
+		p.short(u.Verdict, "Not checked", uncheckedDetails(u)...)
 	}
-	p.short(u.Verdict, fmt.Sprintf("Not checked: %s (%s): %s", u.Source, u.Exposure, u.Reason))
-}
-
-func (p *auditPage) title(v inspect.Verdict, tone Tone, text string) {
-	p.t.Wrap(p.t.Paint(verdictTone(v), v.String())+"  ", tone, text)
 }
 
 func (p *auditPage) long(v inspect.Verdict, title string, details []detail, fix string) {
 	p.inList = false
 	p.t.Line()
-	p.title(v, Strong, title)
-	for _, d := range details {
-		p.t.Wrap(p.label(d.label), Normal, d.text)
-	}
-	p.t.Script(p.label("fix"), fix)
+	p.entry(v, title, details)
+	p.t.Script(p.label("fix"), foldCommands(fix, width-labelWidth))
 }
 
-func (p *auditPage) label(name string) string {
-	return auditIndent + p.t.Paint(Faint, name) + strings.Repeat(" ", len("exception ")-len(name))
-}
-
-func (p *auditPage) short(v inspect.Verdict, text string) {
+// short entries have no fix, and no empty line between them.
+func (p *auditPage) short(v inspect.Verdict, title string, details ...detail) {
 	if !p.inList {
 		p.t.Line()
 	}
 	p.inList, p.shortened = true, true
-	p.title(v, Normal, text)
+	p.entry(v, title, details)
+}
+
+func (p *auditPage) entry(v inspect.Verdict, title string, details []detail) {
+	p.title(v, title)
+	for _, d := range details {
+		p.t.Wrap(p.label(d.label), Normal, d.text)
+	}
+}
+
+func (p *auditPage) title(v inspect.Verdict, text string) {
+	p.t.Wrap(p.t.Paint(verdictTone(v), v.String())+"  ", Strong, text)
+}
+
+func (p *auditPage) label(name string) string {
+	return "  " + p.t.Paint(Faint, name) + strings.Repeat(" ", labelWidth-2-len(name))
 }
