@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/golang-jwt/jwt/v4"
@@ -87,7 +88,9 @@ func (a *app) Issue(ctx context.Context, req Request) (Grant, error) {
 		err := fmt.Errorf("the App's installation on %s is suspended", req.Repository.Owner)
 		return Grant{}, refusal{hint.Wrap(err, "ask an owner of %s to unsuspend it", req.Repository.Owner)}
 	}
-	a.known.put(key, in)
+	var saving sync.WaitGroup // the disk and GitHub are waited for together
+	defer saving.Wait()
+	saving.Go(func() { a.known.put(key, in) })
 	return a.issueFrom(ctx, in, req)
 }
 

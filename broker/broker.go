@@ -12,6 +12,8 @@ import (
 	"net/http"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/credcheck/credcheck/internal/ghapi"
 	"github.com/credcheck/credcheck/internal/hint"
 )
@@ -56,12 +58,17 @@ func (b *Broker) Mint(ctx context.Context, req Request) (Token, error) {
 	if err := grant.check(req); err != nil {
 		return Token{}, b.discard(ctx, token, req.Origin, untrusted(err))
 	}
-	if err := b.record(Minted, token, req.Origin, ""); err != nil {
+	var skew time.Duration
+	group, waiting := errgroup.WithContext(ctx) // the disk and GitHub are waited for together
+	group.Go(func() error { return b.record(Minted, token, req.Origin, "") })
+	group.Go(func() (err error) {
+		skew, err = b.await(waiting, token)
+		return err
+	})
+	if err := group.Wait(); err != nil {
 		return Token{}, b.discard(ctx, token, req.Origin, err)
 	}
-	if token.Skew, err = b.await(ctx, token); err != nil {
-		return Token{}, b.discard(ctx, token, req.Origin, err)
-	}
+	token.Skew = skew
 	return token, nil
 }
 

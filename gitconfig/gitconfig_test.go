@@ -25,7 +25,7 @@ func load(l *labtest.Laptop) *gitconfig.Config {
 func enter(l *labtest.Laptop, name string) {
 	l.T.Helper()
 	tokens := map[string]string{"acme/web": l.Write("~/it's a token", "web-token\n")}
-	labtest.Must(l.T, load(l).Write(gitconfig.Session{Dir: l.Path(name), Host: "GitHub.com", TokenFiles: tokens}))
+	labtest.Must(l.T, load(l).Write(gitconfig.Session{Dir: l.Path(name), Host: "GitHub.com", TokenFiles: tokens, ExpiryFile: "../expiry"}))
 	l.Env = environ.New(gitconfig.Environ(l.Env.Pairs(), l.Path(name)))
 }
 
@@ -84,6 +84,22 @@ func TestTheHelperAnswersOnlyForItsOwnHostAndRepository(t *testing.T) {
 		r := l.Pipe("url="+url+"\n", "git", "credential", "fill")
 		if got := strings.Contains(r.Stdout, "password=web-token\n"); got != want || (r.Code == 0) != want {
 			t.Errorf("%s: exit %d\n%s", url, r.Code, r.All())
+		}
+	}
+}
+
+func TestTheHelperWaitsOnlyPastTheExpiryAndNotForEver(t *testing.T) {
+	l := labtest.New(t)
+	enter(l, "~/session")
+	l.Write("~/bin/sleep", "#!/bin/sh\nprintf . >>~/slept\n")
+	l.Set("PATH=" + l.Path("~/bin") + ":" + l.Env.Get("PATH"))
+	for expiry, want := range map[string]int{"": 0, "junk\n": 0, "4102444800\n": 0, "1\n": 100} {
+		l.Write("~/expiry", expiry)
+		l.Write("~/slept", "")
+		r := l.Pipe("url=https://github.com/acme/web\n", "git", "credential", "fill")
+		labtest.Contains(t, r.Stdout, "password=web-token\n")
+		if got := len(l.Read("~/slept")); got != want || (r.Stderr != "") != (want > 0) {
+			t.Errorf("%q: slept %d times, want %d\n%s", expiry, got, want, r.Stderr)
 		}
 	}
 }

@@ -92,7 +92,7 @@ func helper(s Session) string {
 	if len(repositories) > 0 {
 		reach = "it reaches only " + strings.Join(repositories, ", ") + " on " + s.Host
 	}
-	return script("helper.sh", "@HOST@", anyCase(s.Host), "@REPOSITORIES@\n", arms.String(), "@REACH@", reach)
+	return script("helper.sh", "@HOST@", anyCase(s.Host), "@REPOSITORIES@\n", arms.String(), "@REACH@", reach, "@EXPIRY@", plain.Shell(s.ExpiryFile))
 }
 
 // anyCase is a shell pattern for name in any letter case, as GitHub takes it.

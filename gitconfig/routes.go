@@ -64,11 +64,16 @@ func opensRoute(s setting) bool {
 }
 
 func holdsCredential(s setting) bool {
-	return s.is("http", "extraheader") && s.value != "" ||
-		strings.HasSuffix(s.name, "token") || strings.HasSuffix(s.name, "pass") || strings.HasSuffix(s.name, "password") ||
-		parseAddress(s.subsection).hasLogin() ||
-		s.name != "proxy" && s.section != "alias" && parseAddress(s.value).hasLogin() ||
-		len(catalog.Find([]byte(s.subsection+"\n"+s.value))) > 0
+	switch {
+	case catalog.Holds(s.subsection + "\n" + s.value), parseAddress(s.subsection).hasLogin():
+		return true
+	case s.section == "alias", s.name == "proxy": // an alias may be called anything, and a proxy needs its login
+		return false
+	case s.is("http", "extraheader"):
+		return s.value != ""
+	}
+	secretName := slices.ContainsFunc([]string{"token", "pass", "password"}, func(end string) bool { return strings.HasSuffix(s.name, end) })
+	return secretName || parseAddress(s.value).hasLogin()
 }
 
 // SecretFiles returns the user's files, outside the checkout, that a session has

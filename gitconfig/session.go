@@ -28,6 +28,10 @@ type Session struct {
 	// TokenFiles names, for each OWNER/NAME, the file whose first line is its
 	// token. A relative path starts from Dir. git reads the file at each use.
 	TokenFiles map[string]string
+	// ExpiryFile, if set, names a file that holds the Unix time at which the first
+	// of the tokens ends. Past that time, as after sleep, git waits up to ten
+	// seconds for the caller to replace the tokens and then this file.
+	ExpiryFile string
 }
 
 // Write makes s.Dir, which must not exist. Under [Environ], git then keeps the

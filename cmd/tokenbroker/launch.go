@@ -90,6 +90,8 @@ func (f *sessionFlags) options(ctx context.Context, p *cli.Process, agentDefault
 		return o, err
 	}
 	if f.noToken {
+		// It needs no repository, but its agent too can edit a remote.
+		o.Pin, _ = session.DefaultRepository(ctx, p.Env, o.Origin.Checkout, o.Settings.Host, o.Git.Remotes())
 		o.Broker, err = newRevoker(p)
 		return o, err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/credcheck/credcheck/internal/cli"
 	"github.com/credcheck/credcheck/internal/hint"
 	"github.com/credcheck/credcheck/internal/ledger"
+	"github.com/credcheck/credcheck/internal/sessiondir"
 	"github.com/credcheck/credcheck/internal/webclient"
 )
 
@@ -45,6 +47,12 @@ func newRevoker(p *cli.Process) (*broker.Broker, error) {
 
 // newBroker returns the gate, minting through the server or the local App.
 func newBroker(p *cli.Process, c brokerconfig.Config) (*broker.Broker, error) {
+	// The config file is still there for an agent that tries to help itself.
+	if inside, _ := sessiondir.Open(p.Env); inside != nil {
+		return nil, hint.Wrap(fmt.Errorf("this is inside session %s, and a session cannot mint tokens", inside.ID),
+			"git and gh here already use the session's token, so run the command by itself\n"+
+				"for other access, the person who started the session can start one with --repo, --read or --permission")
+	}
 	b, err := newRevoker(p)
 	if err != nil {
 		return nil, err

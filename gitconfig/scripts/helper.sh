@@ -31,7 +31,16 @@ case ${path%.git} in
 *) refuse "@REACH@" ;;
 esac
 
-case $file in /*) ;; *) file=${0%/*}/../$file ;; esac
+cd "${0%/*}/.." || refuse "the session has ended"
+
+# Without date or sleep, as in a bare container, there is no waiting.
+expired() {
+	[ -f @EXPIRY@ ] && read -r ends <@EXPIRY@ && [ "$(date +%s)" -ge "$ends" ]
+} 2>/dev/null
+tenths=0
+while expired && [ $((tenths += 1)) -le 100 ] && sleep 0.1 2>/dev/null; do :; done
+[ "$tenths" -le 100 ] || echo "tokenbroker: the session's token has ended, and is not renewed yet; see 'tokenbroker sessions'" >&2
+
 [ -r "$file" ] && read -r token <"$file"
 [ -n "$token" ] || refuse "its token was revoked; see 'tokenbroker sessions'"
 printf 'username=x-access-token\npassword=%s\n' "$token"

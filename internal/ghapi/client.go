@@ -8,6 +8,7 @@ package ghapi
 import (
 	"context"
 	"net/http"
+	"net/http/httptrace"
 	"time"
 
 	"github.com/google/go-github/v60/github"
@@ -36,6 +37,19 @@ func NewClient(base *http.Client, host string, token secret.Value) *Client {
 	c.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	c.Transport = bounded{c.Transport}
 	return &Client{host, &c, token}
+}
+
+// Connect starts to open a connection to host's API, and sends no request on it.
+// The handshake and the reading of the system's certificates then overlap with
+// what the caller does before its first request.
+func Connect(base *http.Client, host string) {
+	// A transport finishes a dial whose request was called off, and keeps the connection.
+	ctx, cancel := context.WithCancel(context.Background())
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{ConnectStart: func(string, string) { cancel() }})
+	go func() {
+		defer cancel()
+		_, _ = NewClient(base, host, secret.Value{}).do(ctx, http.MethodHead, "", nil, nil)
+	}()
 }
 
 // bounded stops reading an answer after maxAnswer bytes.

@@ -1,6 +1,7 @@
 package ghapi
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -31,6 +32,34 @@ func TestHosts(t *testing.T) {
 		if host, err := ParseHost(name); err == nil {
 			t.Errorf("%q was taken as %q", name, host)
 		}
+	}
+}
+
+func TestSkew(t *testing.T) {
+	ours := time.Unix(1_800_000_000, 900e6)
+	for ahead, want := range map[time.Duration]time.Duration{0: 0, -2: 0, 1: 1, 2: 2, 120: 120, -120: -120} {
+		if got := Skew(ours.Add(ahead*time.Second).Truncate(time.Second), ours); got != want*time.Second {
+			t.Errorf("%d s ahead: got %s", ahead, got)
+		}
+	}
+	if got := Skew(time.Time{}, ours); got != 0 {
+		t.Errorf("with no date: got %s", got)
+	}
+}
+
+func TestConnectShakesHandsAndSendsNothing(t *testing.T) {
+	gh := githubtest.New(t)
+	client := gh.Client()
+	var handshakes atomic.Int32
+	client.Transport.(*http.Transport).TLSClientConfig.VerifyConnection = func(tls.ConnectionState) error {
+		handshakes.Add(1)
+		return nil
+	}
+	Connect(client, DotCom)
+	labtest.Eventually(t, "a handshake", func() bool { return handshakes.Load() == 1 })
+	_, _ = NewClient(client, DotCom, secret.Value{}).User(t.Context())
+	if got := gh.Requests(); len(got) != 1 || got[0].Path != "/user" {
+		t.Errorf("requests: %v", got)
 	}
 }
 

@@ -18,17 +18,18 @@ const (
 	jwtBackdate = time.Minute     // GitHub refuses an iat in its future
 	jwtLife     = 9 * time.Minute // and an exp over ten minutes ahead
 	jwtReuse    = 4 * time.Minute
-	// skewFloor is the least difference of clocks that a Date header, with its
-	// whole seconds and its time in transit, can show.
-	skewFloor = 3 * time.Second
+	// dateLag is how far behind a Date header can be when the clocks agree: it is
+	// cut to the second, and spends time in transit. It is never ahead.
+	dateLag = 3 * time.Second
 )
 
 // Skew is how far GitHub's clock is ahead of ours, or 0 if it cannot be told.
 func Skew(theirs, ours time.Time) time.Duration {
-	if skew := theirs.Sub(ours); !theirs.IsZero() && skew.Abs() >= skewFloor {
-		return skew.Round(time.Second)
+	skew := theirs.Sub(ours.Truncate(time.Second))
+	if theirs.IsZero() || skew <= 0 && skew >= -dateLag {
+		return 0
 	}
-	return 0
+	return skew
 }
 
 // appSigner makes an App's JWTs by GitHub's clock, and reuses one while it is fresh.

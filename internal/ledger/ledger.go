@@ -18,8 +18,8 @@ import (
 
 const maxLine = 1 << 20
 
-// Started records a session that has no token, so that what was let into it is
-// on record too.
+// Started records a session that has no token, so that what was let into it, and
+// which repository its checkout then named, are on record too.
 const Started broker.Event = "start"
 
 // File is the user's ledger.
@@ -27,13 +27,13 @@ func File(env environ.Env) broker.LedgerFile {
 	return broker.LedgerFile(filepath.Join(env.StateHome(), "tokenbroker", "ledger.jsonl"))
 }
 
-// Pinned returns the repository that a checkout last had a token for, and
-// whether it ever had one.
+// Pinned returns the repository that a checkout last had a token or a session
+// for, and whether there is one.
 func Pinned(file broker.LedgerFile, checkout string) (broker.Repository, bool, error) {
 	quoted, _ := json.Marshal(checkout)
 	var last broker.Entry
 	_, err := read(file, quoted, func(e broker.Entry) {
-		if e.Event == broker.Minted && e.Checkout == checkout {
+		if (e.Event == broker.Minted || e.Event == Started) && e.Checkout == checkout && e.Repository != "" {
 			last = e
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,8 +34,8 @@ func Checkout(dir string) string {
 }
 
 // DefaultRepository picks the repository on host for a checkout with these
-// remotes. An agent can edit a remote, so once the checkout has had a token it
-// gets one for no other repository.
+// remotes. An agent can edit a remote, so once the checkout has had a session
+// it gets a token for no other repository.
 func DefaultRepository(ctx context.Context, env environ.Env, checkout, host string, remotes []gitconfig.Remote) (broker.Repository, error) {
 	if checkout == "" {
 		return broker.Repository{}, hint.Wrap(errors.New("this folder is not in a git checkout"), "start in one, or name the repository with --repo OWNER/NAME")
@@ -93,7 +94,7 @@ func repositories(remotes []gitconfig.Remote) (names []string) {
 // they share their remotes.
 func pin(ctx context.Context, env environ.Env, checkout string) (broker.Repository, bool, error) {
 	repo, ok, err := ledger.Pinned(ledger.File(env), checkout)
-	if ok || err != nil {
+	if ok || err != nil || !mayHaveWorktrees(checkout) {
 		return repo, ok, err
 	}
 	list, err := env.Command(ctx, "git", "-C", checkout, "worktree", "list", "--porcelain").Output()
@@ -108,4 +109,13 @@ func pin(ctx context.Context, env environ.Env, checkout string) (broker.Reposito
 		}
 	}
 	return repo, ok, err
+}
+
+// mayHaveWorktrees saves asking git about a plain checkout. A linked worktree's
+// .git is a file, or else names the folder that it shares.
+func mayHaveWorktrees(checkout string) bool {
+	return slices.ContainsFunc([]string{"worktrees", "commondir"}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(checkout, ".git", name))
+		return !errors.Is(err, fs.ErrNotExist) // under a file, the error is another
+	})
 }

@@ -33,6 +33,13 @@ func TestACheckoutIsPinnedToItsRepository(t *testing.T) {
 	w.wantToken("acme/api")
 }
 
+func TestASessionWithNoTokenSetsThePinAndNeverMovesIt(t *testing.T) {
+	w := newWorld(t)
+	w.ok("git remote set-url origin git@github.com:acme/api.git", "--no-token")
+	w.ok("true", "--no-token")
+	w.refused(nil, "pinned to acme/web")
+}
+
 func TestWorktreesWorkAndShareThePin(t *testing.T) {
 	w := newWorld(t)
 	first := w.Dir

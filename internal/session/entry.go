@@ -69,6 +69,9 @@ func newEntry(root string, info Info) (*entry, error) {
 		info.Folder = base
 	}
 	e := &entry{Info: info, dir: base + ".new"}
+	if strings.Contains(info.Folder, ":") && !info.Lease {
+		return nil, fmt.Errorf("%s has a colon, so git cannot put it on PATH", root)
+	}
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/credcheck/credcheck/gitconfig"
 	"github.com/credcheck/credcheck/internal/brokerconfig"
+	"github.com/credcheck/credcheck/internal/catalog"
 	"github.com/credcheck/credcheck/internal/environ"
 	"github.com/credcheck/credcheck/internal/ghapi"
 	"github.com/credcheck/credcheck/internal/guard"
@@ -35,16 +36,27 @@ var identityPrefixes = []string{
 // variable in which it finds a credential for GitHub.
 func (s *Session) environment() environ.Env {
 	env, leads := s.opts.Env, s.leads()
-	env = env.Without(slices.DeleteFunc(env.Names(), func(name string) bool {
-		return !slices.Contains(ghTokenVariables, name) &&
-			!slices.ContainsFunc(identityPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) &&
-			!slices.ContainsFunc(leads, func(lead string) bool { return strings.Contains(env.Get(name), lead) })
-	})...)
+	env = env.Without(slices.DeleteFunc(env.Names(), func(name string) bool { return !s.withholds(name, leads) })...)
 	// At level 0, bash takes itself for a remote login and reads ~/.bashrc again.
 	if level, _ := strconv.Atoi(env.Get("SHLVL")); level < 1 {
 		env = env.With("SHLVL=1")
 	}
 	return s.pointAt(guard.WithShims(env), s.entry.Folder)
+}
+
+// withholds reports whether the agent must not get this variable of the user's.
+func (s *Session) withholds(name string, leads []string) bool {
+	value := s.opts.Env.Get(name)
+	switch {
+	case slices.Contains(ghTokenVariables, name),
+		slices.ContainsFunc(identityPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }),
+		slices.ContainsFunc(leads, func(lead string) bool { return strings.Contains(value, lead) }):
+		return true
+	case len(s.opts.Origin.AllowInherited) > 0:
+		return false // only the preflight knows a credential's id
+	}
+	// The preflight would remove a plain token too, but then has to search again.
+	return slices.ContainsFunc(catalog.Find([]byte(value)), func(m catalog.Match) bool { return strings.HasPrefix(m.Format.ID, "github-") })
 }
 
 // leads returns text that marks a variable, whatever its name, as holding the

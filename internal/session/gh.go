@@ -64,16 +64,14 @@ func (s *Session) writeGhConfig() error {
 		switch {
 		case config[key] != nil || key == "http_unix_socket": // a proxy there may add the user's login
 		case key == "aliases" && node.Decode(&aliases) == nil:
-			maps.DeleteFunc(aliases, func(_, expansion string) bool { return holdsSecret(expansion) })
+			maps.DeleteFunc(aliases, func(_, expansion string) bool { return catalog.Holds(expansion) })
 			config[key] = aliases
-		case node.Decode(&text) == nil && text != "" && !holdsSecret(text):
+		case node.Decode(&text) == nil && text != "" && !catalog.Holds(text):
 			config[key] = text
 		}
 	}
 	return s.putYAML(filepath.Join(sessiondir.GhDir, "config.yml"), config)
 }
-
-func holdsSecret(text string) bool { return len(catalog.Find([]byte(text))) > 0 }
 
 // writeGhHosts gives gh the token, which may be empty, for the session's host.
 func (s *Session) writeGhHosts(token secret.Value) error {

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// tick is how often the clock is read. A timer set for the renewal itself
-	// would not count the time that the machine sleeps.
+	// tick is how often, at least, the clock is read. A timer set for the renewal
+	// itself would not count the time that the machine sleeps.
 	tick = 250 * time.Millisecond
 	// maxMargin is how long before its end a token is replaced, if half its life is longer.
 	maxMargin = 15 * time.Minute
@@ -118,11 +118,12 @@ func (s *Session) mint(ctx context.Context, sl *slot, origin broker.Origin) erro
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(mintGrace, cancel) })()
 	req := sl.request
 	req.Origin = origin
+	asked := s.opts.Now()
 	minted, err := s.opts.Broker.Mint(graceful, req)
 	if err != nil {
 		return err
 	}
-	t := newToken(minted, origin, s.opts.Now())
+	t := newToken(minted, origin, asked)
 	if err := s.entry.hold(t.held); err != nil {
 		return errors.Join(fmt.Errorf("cannot store the token: %w", err), s.opts.Broker.Revoke(graceful, minted, origin))
 	}
@@ -130,6 +131,8 @@ func (s *Session) mint(ctx context.Context, sl *slot, origin broker.Origin) erro
 	return s.change(func() { sl.tokens = append(sl.tokens, t) })
 }
 
+// newToken counts a token's life from when it was asked for, which leaves the
+// next one as long to come as this one took.
 func newToken(minted broker.Token, origin broker.Origin, now time.Time) *token {
 	ends := minted.ExpiresAt.Add(-minted.Skew)
 	if minted.Skew != 0 {
@@ -147,7 +150,7 @@ func newToken(minted broker.Token, origin broker.Origin, now time.Time) *token {
 
 // keepFresh tends a slot until ctx ends.
 func (s *Session) keepFresh(ctx context.Context, sl *slot) {
-	for ghapi.Pause(ctx, tick) {
+	for ghapi.Pause(ctx, min(tick, sl.life/16)) {
 		revoked := s.entry.revoked()
 		s.withdraw(sl, revoked)
 		s.retire(ctx, sl)
@@ -170,7 +173,7 @@ func (s *Session) withdraw(sl *slot, all bool) {
 func (s *Session) retire(ctx context.Context, sl *slot) {
 	for _, t := range slices.Clone(sl.tokens) {
 		now := s.opts.Now()
-		spent := t != sl.current() && t.left(now) < t.margin()/10
+		spent := t != sl.current() && t.left(now) < t.margin()/4
 		if !t.withdrawn && !spent || !sl.ending.due(now) {
 			continue
 		}
@@ -218,17 +221,18 @@ func (s *Session) change(edit func()) error {
 func (s *Session) publish() error {
 	errs := []error{s.folder.PutRecord(s.record())}
 	var own secret.Value
+	var ends []time.Time
 	for i, sl := range s.slots {
 		var value secret.Value
 		if t := sl.current(); t != nil {
-			value = t.Token
+			value, ends = t.Token, append(ends, t.Ends)
 		}
 		if i == 0 {
 			own = value
 		}
 		errs = append(errs, s.folder.PutToken(sl.repository(), value))
 	}
-	if err := errors.Join(append(errs, s.writeGhHosts(own))...); err != nil {
+	if err := errors.Join(append(errs, s.writeGhHosts(own), s.folder.PutExpiry(ends))...); err != nil {
 		return fmt.Errorf("cannot write the session's folder: %w", err)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -73,6 +74,20 @@ func TestRenewalAfterSleep(t *testing.T) {
 	labtest.Must(t, sh.cmd.Process.Signal(syscall.SIGCONT))
 	sh.settle(githubtest.Knobs{})
 	sh.works()
+}
+
+func TestGitWaitsForTheLauncherToWake(t *testing.T) {
+	w := newWorld(t)
+	w.gh.Set(githubtest.Knobs{TokenLifetime: brief})
+	sh := w.start()
+	labtest.Must(t, sh.cmd.Process.Signal(syscall.SIGSTOP))
+	labtest.Eventually(t, "the token to end", func() bool { return !w.gh.Live(sh.token()) })
+	w.gh.Set(githubtest.Knobs{})
+	// Only the helper's waiting wakes the launcher.
+	w.Write("~/bin/sleep", fmt.Sprintf("#!/bin/sh\nkill -CONT %d\nexec /bin/sleep 0.5\n", sh.cmd.Process.Pid))
+	defer func() { _ = sh.cmd.Process.Signal(syscall.SIGCONT) }()
+	sh.ok("PATH=~/bin:$PATH; " + push)
+	w.pushedAsSession()
 }
 
 func TestRenewalThroughFaults(t *testing.T) {

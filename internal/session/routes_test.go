@@ -176,11 +176,12 @@ func TestTheUsersSettingsKeepWorking(t *testing.T) {
 	gpgSign
 [alias]
 	hello = "!f() { printf '%s\\n' \"hello; $1\"; }; f"
+	bypass = status --short
 	last = log -1 --format=%an/%ae
 `)
 	w.Write("draft.swp", "")
 	before := w.userFiles()
-	got := w.ok(push + " && git hello you && git last && git status --short && git submodule status && git config --global x.y z")
+	got := w.ok(push + " && git hello you && git last && git bypass && git submodule status && git config --global x.y z")
 	if want := "hello; you\nDév \"D\" O'Neil/dev@acme.example"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

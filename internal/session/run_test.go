@@ -70,6 +70,20 @@ func TestEnvironmentHoldsNoCredentialAndNoWayToOne(t *testing.T) {
 	labtest.Lacks(t, env, w.gh.Minted()[0].Token)
 }
 
+func TestASessionCannotMintFromTheConfigFile(t *testing.T) {
+	w := newWorld(t)
+	w.Write("~/.config/tokenbroker/config.toml", "app_id = '"+w.app.ClientID+"'\nkey_file = '"+w.app.KeyFile+"'\n")
+	for _, command := range []string{"token --repo acme/api", "run --repo acme/api -- true", "lease --dir ~/lease"} {
+		if r := w.run("tokenbroker "+command, "--no-token"); r.Code != 125 || !strings.Contains(r.Stderr, "cannot mint") {
+			t.Errorf("%s: exit %d\n%s", command, r.Code, r.Stderr)
+		}
+	}
+	if len(w.gh.Requests()) > 0 {
+		t.Errorf("requests: %v", w.gh.Requests())
+	}
+	w.ok("tokenbroker run --no-token -- true")
+}
+
 func TestBadInputNeverStartsTheChild(t *testing.T) {
 	for name, c := range map[string]struct {
 		prepare func(*world)
@@ -153,8 +167,9 @@ func TestExitStatus(t *testing.T) {
 
 func TestARuntimeFolderThatIsUnusableOrSharedIsPassedOver(t *testing.T) {
 	w := newWorld(t)
+	w.OK("mkdir", w.Root+"/a:b")
 	w.OK("mkdir", "-m", "777", w.Root+"/tmp/tokenbroker")
-	for _, dir := range []string{w.Write("file", ""), w.Root + "/tmp"} {
+	for _, dir := range []string{w.Write("file", ""), w.Root + "/tmp", w.Root + "/a:b"} {
 		w.Set("XDG_RUNTIME_DIR=" + dir)
 		if folder := w.ok("git fetch -q && echo $TOKENBROKER_SESSION"); !strings.HasPrefix(folder, w.Env.StateHome()) {
 			t.Errorf("the session was in %s", folder)

@@ -16,8 +16,10 @@ import (
 	"github.com/credcheck/credcheck/gitconfig"
 	"github.com/credcheck/credcheck/internal/brokerconfig"
 	"github.com/credcheck/credcheck/internal/environ"
+	"github.com/credcheck/credcheck/internal/ghapi"
 	"github.com/credcheck/credcheck/internal/hint"
 	"github.com/credcheck/credcheck/internal/ledger"
+	"github.com/credcheck/credcheck/internal/secret"
 	"github.com/credcheck/credcheck/internal/sessiondir"
 )
 
@@ -30,10 +32,12 @@ type Options struct {
 	Broker   *broker.Broker
 	// Requests has one request for each token, the session's own repository first.
 	Requests []broker.Request
-	Origin   broker.Origin // the session fills in its id
-	Agent    string        // a name that agent.Lookup knows
-	Program  Program       // none for a lease
-	Isolate  bool
+	// Pin is the repository to which a session with no Requests pins its checkout, if any.
+	Pin     broker.Repository
+	Origin  broker.Origin // the session fills in its id
+	Agent   string        // a name that agent.Lookup knows
+	Program Program       // none for a lease
+	Isolate bool
 	// Lease, if set, is the absolute path at which to keep the session's folder.
 	Lease string
 	Warn  func(error)
@@ -58,6 +62,9 @@ type Session struct {
 // fails, it leaves nothing behind.
 func Start(ctx context.Context, opts Options) (*Session, error) {
 	s := &Session{opts: opts, stop: func() {}}
+	if len(opts.Requests) > 0 {
+		ghapi.Connect(opts.Broker.HTTP, opts.Settings.Host)
+	}
 	if err := s.register(); err != nil {
 		return nil, err
 	}
@@ -110,7 +117,10 @@ func (s *Session) writeFolder(context.Context) (err error) {
 	if err := s.folder.PutRecord(s.record()); err != nil { // first, as it shows whose files these are
 		return err
 	}
-	git := gitconfig.Session{Dir: filepath.Join(dir, sessiondir.GitDir), Host: s.entry.Host, TokenFiles: map[string]string{}}
+	git := gitconfig.Session{
+		Dir: filepath.Join(dir, sessiondir.GitDir), Host: s.entry.Host,
+		TokenFiles: map[string]string{}, ExpiryFile: filepath.Join("..", sessiondir.ExpiryFile),
+	}
 	for _, slot := range s.slots {
 		git.TokenFiles[slot.repository()] = filepath.Join("..", sessiondir.TokenFile(slot.repository()))
 	}
@@ -118,13 +128,16 @@ func (s *Session) writeFolder(context.Context) (err error) {
 		return err
 	}
 	s.env = s.environment()
-	return s.publish()
+	return s.writeGhHosts(secret.Value{})
 }
 
 // recordStart puts a session that mints nothing into the ledger.
 func (s *Session) recordStart() error {
-	err := s.opts.Broker.Ledger.Record(broker.Entry{Time: s.entry.StartedAt, Event: ledger.Started, Origin: s.opts.Origin})
-	if err != nil {
+	start := broker.Entry{Time: s.entry.StartedAt, Event: ledger.Started, Origin: s.opts.Origin}
+	if pin := s.opts.Pin; pin.Name != "" {
+		start.Host, start.Repository = pin.Host, pin.String()
+	}
+	if err := s.opts.Broker.Ledger.Record(start); err != nil {
 		return hint.Wrap(fmt.Errorf("cannot write the ledger: %w", err), "free some space, or make the ledger's folder writable")
 	}
 	return nil

@@ -4,8 +4,11 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/credcheck/credcheck/internal/secret"
 	"github.com/credcheck/credcheck/internal/userfile"
@@ -71,10 +74,20 @@ func (f *Folder) PutToken(repository string, token secret.Value) error {
 	return nil
 }
 
+// PutExpiry tells git's helper when to start waiting for new tokens: at the
+// first of ends, or never if there is none. Call it after PutToken.
+func (f *Folder) PutExpiry(ends []time.Time) error {
+	var text []byte
+	if len(ends) > 0 {
+		text = fmt.Appendln(nil, slices.MinFunc(ends, time.Time.Compare).Unix())
+	}
+	return f.Put(ExpiryFile, text)
+}
+
 // Clear removes a session's files from dir, and nothing else that is there.
 func Clear(dir string) error {
 	var errs []error
-	for _, name := range []string{tokensDir, GhDir, GitDir, leaksDir, recordFile} {
+	for _, name := range []string{tokensDir, GhDir, GitDir, leaksDir, ExpiryFile, recordFile} {
 		errs = append(errs, os.RemoveAll(filepath.Join(dir, name)))
 	}
 	return errors.Join(errs...)

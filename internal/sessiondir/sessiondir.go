@@ -3,6 +3,7 @@
 //
 //	grant.json         the Record: who the session is for, and what GitHub granted
 //	tokens/OWNER/NAME  the current token for one repository
+//	expiry             the Unix time, by this machine's clock, at which the first of those ends
 //	gh/                gh's config folder
 //	git/               git's config, credential helper and wrappers
 //	leaks/             one empty file for each token that the guard saw leak
@@ -36,6 +37,7 @@ const (
 	GitDir      = "git"
 	GhDir       = "gh"
 	GhHostsFile = "gh/hosts.yml"
+	ExpiryFile  = "expiry"
 	recordFile  = "grant.json"
 	tokensDir   = "tokens"
 	leaksDir    = "leaks"
