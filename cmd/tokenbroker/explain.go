@@ -68,6 +68,9 @@ Exit: 0 granted, or the file is valid; 1 refused; 125 a bad policy or bad usage.
 }
 
 func explain(policy *acl.Policy, caller *callerFlags, permissions *permissionFlags, repo string) (acl.Explanation, error) {
+	if repo == "" {
+		return acl.Explanation{}, hint.Wrap(errors.New("the request needs a --repo"), "add --repo OWNER/NAME; to check only the file, give --policy and no other flag")
+	}
 	id, err := caller.identity()
 	if err != nil {
 		return acl.Explanation{}, err

@@ -129,15 +129,33 @@ func (f *serveFlags) newServer(p *cli.Process, addresses []api.Address) (*server
 			c.CertFile, c.KeyFile = cmp.Or(f.cert, filepath.Join(dir, "tls.crt")), cmp.Or(f.key, filepath.Join(dir, "tls.key"))
 		}
 	}
-	var out io.Writer = p.Stdout
-	if f.log != "" && f.log != "-" {
-		out = server.LogFile(f.log)
-		if _, err := out.Write(nil); err != nil {
-			return nil, hint.Wrap(fmt.Errorf("cannot write the log: %w", err), "give --log a file in a folder that the server can write")
-		}
+	out, err := f.logWriter(p)
+	if err != nil {
+		return nil, err
 	}
 	c.Log = server.NewLog(out, p.Warn)
 	return server.New(c)
+}
+
+func (f *serveFlags) logWriter(p *cli.Process) (io.Writer, error) {
+	if f.log == "" || f.log == "-" {
+		if isNull(p.Stdout) {
+			p.Warn(hint.Wrap(errors.New("stdout is closed or "+os.DevNull+", so no record of grants is kept"), "give --log a file"))
+		}
+		return p.Stdout, nil
+	}
+	out := server.LogFile(f.log)
+	if _, err := out.Write(nil); err != nil {
+		return nil, hint.Wrap(fmt.Errorf("cannot write the log: %w", err), "give --log a file in a folder that the server can write")
+	}
+	return out, nil
+}
+
+// isNull also holds for a stream that was closed: Go opens the null device in its place.
+func isNull(stream *os.File) bool {
+	info, _ := stream.Stat()
+	null, _ := os.Stat(os.DevNull)
+	return os.SameFile(info, null)
 }
 
 // followPolicy says what is in force, at the start and after each reload.

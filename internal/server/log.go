@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -14,8 +16,11 @@ import (
 	"github.com/credcheck/credcheck/internal/server/api"
 )
 
-// logTimeout is how long a reader that has stopped reading can hold a request up.
-const logTimeout = 5 * time.Second
+const (
+	// logTimeout is how long a reader that has stopped reading can hold a request up.
+	logTimeout        = 5 * time.Second
+	maxPermissionName = 40
+)
 
 type event string
 
@@ -38,7 +43,6 @@ type line struct {
 	Host        string              `json:"host,omitempty"`
 	Repository  string              `json:"repository,omitempty"`
 	Permissions broker.Permissions  `json:"permissions,omitempty"`
-	Optional    broker.Permissions  `json:"optional_permissions,omitempty"`
 	Rule        string              `json:"rule,omitempty"`
 	Fingerprint string              `json:"fingerprint,omitempty"`
 	ExpiresAt   time.Time           `json:"expires_at,omitzero"`
@@ -46,12 +50,15 @@ type line struct {
 	Reason      string              `json:"reason,omitempty"`
 }
 
-// describe leaves out permissions that are not valid: they are a stranger's text.
+// describe gives all that was asked for, forbidden permissions too, but leaves out
+// what does not look like one of GitHub's: that is a stranger's text.
 func (l *line) describe(req broker.Request) {
 	l.Host, l.Repository, l.Session = req.Repository.Host, req.Repository.String(), req.Origin.Session
-	if req.Validate() == nil {
-		l.Permissions, l.Optional = req.Required, req.Optional
-	}
+	l.Permissions = req.Permissions()
+	maps.DeleteFunc(l.Permissions, func(name string, level broker.Level) bool {
+		isWord := len(name) <= maxPermissionName && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_") == ""
+		return !isWord || level != broker.Read && level != broker.Write && level != "admin"
+	})
 }
 
 // Log is the record of grants and refusals, as JSON lines.

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/credcheck/credcheck/internal/githubtest"
 	"github.com/credcheck/credcheck/internal/labtest"
 	"github.com/credcheck/credcheck/internal/secret"
 	"github.com/credcheck/credcheck/internal/server/api"
@@ -27,8 +28,18 @@ func TestOneLineForEachGrantAndRefusal(t *testing.T) {
 		`"remote":"127.0.0.1:`, `"session":"s1"`, `"repository":"acme/web"`, `"permissions":{"contents":"read","metadata":"read"}`,
 		`"rule":"rule 2 (ci)"`, `"fingerprint":"`+secret.New(a.Token.Token).Fingerprint()+`"`, `"expires_at":`)
 	labtest.Contains(t, lines[1], `"event":"refuse"`, fmt.Sprintf(`"identity":"uid:%d"`, os.Getuid()), `"repository":"acme/api"`,
-		`"permissions":{"contents":"write"}`, `"error":"denied"`, `"reason":"no rule lets`)
+		`"permissions":{"contents":"write","metadata":"read"}`, `"error":"denied"`, `"reason":"no rule lets`)
 	labtest.Lacks(t, r.log.String(), a.Token.Token, identity, "not bound")
+}
+
+func TestARefusalsLineHasThePermissionsThatWereAskedFor(t *testing.T) {
+	r := newWorld(t).start()
+	pasted := githubtest.NewValue(githubtest.Classic)
+	r.local(`{"repository":"acme/api"}`)
+	r.local(fmt.Sprintf(`{"repository":"acme/web","permissions":{"workflows":"write",%q:"read","issues":%[1]q}}`, pasted))
+	labtest.Contains(t, r.log.lines()[0], `"permissions":{"actions":"read","checks":"read","contents":"write",`)
+	labtest.Contains(t, r.log.lines()[1], `"permissions":{"metadata":"read","workflows":"write"}`)
+	labtest.Lacks(t, r.log.String(), pasted[4:])
 }
 
 func TestNoLineNoToken(t *testing.T) {

@@ -221,6 +221,12 @@ func TestTheLogFileCanBeRotated(t *testing.T) {
 	labtest.Contains(t, w.host.Read("log"), `"event":"refuse"`)
 }
 
+func TestALogThatGoesNowhereIsWarnedOf(t *testing.T) {
+	w := newWorld(t)
+	p := w.run(w.host.Command("sh", "-c", `exec tokenbroker serve --listen "unix://$0" --policy ~/etc/policy.toml >&-`, w.socket()))
+	labtest.Contains(t, p.stderr.String(), "no record of grants is kept")
+}
+
 func TestExplain(t *testing.T) {
 	w := newWorld(t)
 	policy := w.host.Path("~/etc/policy.toml")
@@ -238,7 +244,7 @@ func TestExplain(t *testing.T) {
 		{"--repo acme/web --claim repository_owner=acme --format json" + ci, 0, `"rule": "rule 2 (ci)",` + "\n  \"permissions\": {\n    \"contents\": \"read\","},
 		{"--repo acme/web --identity-file " + w.host.Write("id", w.issuer.token(nil)), 0, "GRANTED  rule 2 (ci)"},
 		{"--repo acme/web --claim a=b", 125, "--claim needs an issuer"},
-		{"--uid 4001", 125, "OWNER/NAME"},
+		{"--uid 4001", 125, "needs a --repo"},
 	} {
 		r := w.host.Run("tokenbroker", append([]string{"explain", "--policy", policy}, strings.Fields(c.args)...)...)
 		if r.Code != c.code || !strings.Contains(r.All(), c.want) {

@@ -157,7 +157,7 @@ func (c *call) deliver(ctx context.Context, w http.ResponseWriter, t broker.Toke
 func (c *call) Record(e broker.Entry) error {
 	l := c.line
 	l.Event, l.Reason = eventGrant, e.Reason
-	l.Permissions, l.Optional, l.Fingerprint, l.ExpiresAt = e.Permissions, nil, e.Fingerprint, e.ExpiresAt
+	l.Permissions, l.Fingerprint, l.ExpiresAt = e.Permissions, e.Fingerprint, e.ExpiresAt
 	if e.Event != broker.Minted {
 		l.Event, c.discarded = eventDiscard, true
 	}
