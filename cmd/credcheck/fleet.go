@@ -127,7 +127,7 @@ func (c *fleetCommand) document(w io.Writer) render.Document {
 func (c *fleetCommand) writeSummary(w io.Writer, s *fleet.Summary) error {
 	switch *c.format {
 	case "json":
-		return cli.JSON(w, s)
+		return render.FleetJSON(w, s)
 	case "html":
 		return render.FleetHTML(w, s)
 	case "csv":

@@ -11,17 +11,19 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/credcheck/credcheck/internal/catalog"
 	"github.com/credcheck/credcheck/internal/hint"
 )
 
-// batchSize is how many reports are read at once. They are then taken in by
-// path, so that the result does not depend on which was read first.
-const batchSize = 256
+const (
+	// batchSize is how many reports are read before they are taken in. That is done
+	// by path, so that the result does not depend on which was read first.
+	batchSize  = 256
+	maxReaders = 16
+)
 
 // Options say how to read the reports.
 type Options struct {
@@ -138,16 +140,16 @@ type result struct {
 }
 
 func readAll(paths []string, now time.Time) []result {
-	results := make([]result, len(paths))
-	var readers errgroup.Group
-	readers.SetLimit(min(2*runtime.GOMAXPROCS(0), 16))
-	for i, path := range paths {
-		readers.Go(func() error {
-			results[i].digest, results[i].err = read(path, now)
-			return nil
+	results, stride := make([]result, len(paths)), min(2*runtime.GOMAXPROCS(0), maxReaders)
+	var readers sync.WaitGroup
+	for first := range stride {
+		readers.Go(func() {
+			for i := first; i < len(paths); i += stride {
+				results[i].digest, results[i].err = read(paths[i], now)
+			}
 		})
 	}
-	_ = readers.Wait()
+	readers.Wait()
 	return results
 }
 

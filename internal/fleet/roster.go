@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,6 +19,7 @@ import (
 
 const (
 	maxRosterSize = 64 << 20
+	separators    = ",;\t|"
 	maxPreamble   = 20 // rows above the header: a title, a date, Excel's "sep=;"
 )
 
@@ -119,15 +119,20 @@ func parseRoster(data []byte) (_ *Roster, err error) {
 
 // withoutComments keeps the lines' numbers, and ends each in LF. A column headed
 // "#" and an asset tag such as "#17" start no comment.
-func withoutComments(data []byte) []byte {
-	data = regexp.MustCompile(`\r\n?`).ReplaceAll(data, []byte("\n"))
-	return regexp.MustCompile(`(?m)^#([^\d,;\t|\n].*)?$`).ReplaceAll(data, nil)
+func withoutComments(data []byte) (text []byte) {
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))) {
+		if rest, marked := strings.CutPrefix(line, "#"); marked && strings.IndexAny(rest, separators+"0123456789") != 0 {
+			line = "\n"
+		}
+		text = append(text, line...)
+	}
+	return text
 }
 
 // widestTable takes the separator that gives the header most cells.
 func widestTable(data []byte) (*table, error) {
 	var best *table
-	for _, comma := range ",;\t|" {
+	for _, comma := range separators {
 		if t := findTable(data, comma); t != nil && (best == nil || t.width > best.width) {
 			best = t
 		}

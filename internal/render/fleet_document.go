@@ -32,7 +32,7 @@ const firstTasks = 5
 // Every rejected file is listed.
 func Fleet(d Document, s *fleet.Summary, limit int) {
 	d.title(fleetTitle + ": week to " + dayOf(s.GeneratedAt))
-	d.paragraph(Strong, fleetHeadline(s.Machines, soleMachine)+".")
+	d.paragraph(Strong, fleetHeadline(s.Machines)+".")
 	d.paragraph(Normal, fleetContext(s))
 	d.facts(bucketFacts(s.Machines))
 	d.facts([]fleetFact{{"findings", changeWords(s.Changes), Strong}, {"adoption", adoptionWords(s.Adoption), Strong}})
@@ -83,7 +83,7 @@ func findingTask(f *fleet.Finding, lead string) fleetTask {
 	if f.Exception != nil {
 		age += "; excepted until " + f.Exception.Until
 	}
-	return fleetTask{f.Verdict.String(), lead + f.Name + " on " + f.Hostname, joinSome(": ", f.Where, f.Message) + " (" + age + ")", f.Fix}
+	return fleetTask{f.Verdict.String(), lead + f.Name + " on " + f.Hostname, joinSome(" ", joinSome(": ", f.Where, f.Message), "("+age+")"), f.Fix}
 }
 
 // ownerMessage is what one person is sent. It names no one else's machine.
@@ -101,7 +101,7 @@ func messageFor(o *fleet.Owner, at time.Time) ownerMessage {
 		counts.Add(machine.Bucket)
 		switch machine.Bucket {
 		case fleet.Missing:
-			m.Tasks = append(m.Tasks, fleetTask{"missing", machine.Hostname + " has never reported", "Its weekly audit may not be installed.", "credcheck schedule status"})
+			m.Tasks = append(m.Tasks, fleetTask{"missing", "No report from " + machine.Hostname, "Its weekly audit may not be installed, or its reports may not get through.", "credcheck schedule status"})
 		case fleet.Stale:
 			m.Tasks = append(m.Tasks, fleetTask{"stale", machine.Hostname + " last reported on " + dayOf(machine.ReportedAt), "", "credcheck schedule status\ncredcheck schedule run"})
 		}
@@ -112,10 +112,11 @@ func messageFor(o *fleet.Owner, at time.Time) ownerMessage {
 			todo++
 		}
 	}
-	m.Lead = fleetHeadline(counts, "Your machine") + ". Nothing needs doing."
+	work := "Nothing needs"
 	if todo > 0 {
-		m.Lead = fleetHeadline(counts, "Your machine") + ". " + counted(todo, "thing needs", "things need") + " doing."
+		work = counted(todo, "thing needs", "things need")
 	}
+	m.Lead = ownerHeadline(counts) + ". " + work + " doing."
 	return m
 }
 

@@ -48,7 +48,7 @@ type tile struct{ Name, Value, Note, Table, Filter, Search string }
 // FleetHTML writes the week's report as one page that loads nothing else.
 func FleetHTML(w io.Writer, s *fleet.Summary) error {
 	page := fleetPage{
-		Summary: s, Headline: fleetHeadline(s.Machines, soleMachine), Context: fleetContext(s), Provenance: fleetProvenance(s),
+		Summary: s, Headline: fleetHeadline(s.Machines), Context: fleetContext(s), Provenance: fleetProvenance(s),
 		Tiles: fleetTiles(s), Chart: newTrendChart(s.Trend), First: s.First(firstTasks),
 		Causes: causeBars(s.Causes), Ages: ageBars(s.Findings), TopTeams: s.Teams[:min(len(s.Teams), pageTeams)],
 		Tables: []fleetTable{

@@ -114,7 +114,7 @@ func machinesTable(id, title, note string, machines []*fleet.Machine) fleetTable
 func widestTable(s *fleet.Summary) fleetTable {
 	return tableOf("widest", "Widest credentials", "Working credentials that reach most repositories. A + marks a lower bound.", s.Widest, []fleetColumn{
 		{"Verdict", labelColumn}, {"Credential", textColumn}, {"Fingerprint", codeColumn},
-		{"Repos", numberColumn}, {"Push", numberColumn}, {"Admin", numberColumn}, {"Held by", textColumn}, {"Owner", noteColumn},
+		{"Repos", numberColumn}, {"Push", numberColumn}, {"Admin", numberColumn}, {"Held by", textColumn}, {"Owner", textColumn},
 	}, func(c fleet.Spread) []string {
 		repos, push, admin := reachCells(c.Reach)
 		hosts, owners := holderNames(c.Holders)

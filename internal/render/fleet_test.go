@@ -146,6 +146,16 @@ func TestAnOwnersMessageHasOnlyTheirOwn(t *testing.T) {
 	}
 }
 
+func TestTheFleetsJSONIsTheWholeSummary(t *testing.T) {
+	for _, s := range []*fleet.Summary{madeUpFleet(t, 0, 0), madeUpFleet(t, 30, 3), markupFleet(t).Summary()} {
+		want, err := indentJSON("", s)
+		labtest.Must(t, err)
+		if got := written(t, func(w io.Writer) error { return FleetJSON(w, s) }); got != string(want)+"\n" {
+			t.Errorf("got\n%s\nwant\n%s", got, want)
+		}
+	}
+}
+
 func TestTheHeadlineSaysAllIsWellOnlyWhenItIs(t *testing.T) {
 	for want, c := range map[string]fleet.Counts{
 		"No machine has reported":                            {},
@@ -154,7 +164,7 @@ func TestTheHeadlineSaysAllIsWellOnlyWhenItIs(t *testing.T) {
 		"The one machine is not known to pass":               {Total: 1, Unknown: 1},
 		"3 of 3 machines pass":                               {Total: 3, Pass: 3},
 	} {
-		if got := fleetHeadline(c, soleMachine); got != want {
+		if got := fleetHeadline(c); got != want {
 			t.Errorf("%q, want %q", got, want)
 		}
 	}

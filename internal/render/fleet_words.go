@@ -9,21 +9,23 @@ import (
 	"github.com/credcheck/credcheck/internal/fleet"
 )
 
-const (
-	fleetTitle  = "What coding agents would inherit"
-	soleMachine = "The one machine"
-)
+const fleetTitle = "What coding agents would inherit"
 
 // fleetHeadline is the one sentence to take away. It says that all is well only
-// when every machine passes. sole names the machine if there is just one.
-func fleetHeadline(c fleet.Counts, sole string) string {
+// when every machine passes.
+func fleetHeadline(c fleet.Counts) string { return machinesHeadline(c, "The one machine", "") }
+
+// ownerHeadline is the same, said to the machines' owner.
+func ownerHeadline(c fleet.Counts) string { return machinesHeadline(c, "Your machine", "your ") }
+
+func machinesHeadline(c fleet.Counts, sole, whose string) string {
 	of := func(n int, one, many string) string {
 		if c.Total == 1 {
 			return sole + " " + one
 		} else if n == 1 {
 			many = one
 		}
-		return fmt.Sprintf("%s of %s machines %s", grouped(n), grouped(c.Total), many)
+		return fmt.Sprintf("%s of %s%s machines %s", grouped(n), whose, grouped(c.Total), many)
 	}
 	switch {
 	case c.Total == 0:
@@ -67,8 +69,11 @@ func lastWeek(s *fleet.Summary) (fleet.Week, bool) {
 }
 
 func fleetProvenance(s *fleet.Summary) string {
-	return fmt.Sprintf("From %s; %s and %s left out. Reports are not signed: each is its machine's own word.",
-		counted(s.Files.Reports, "report", "reports"), counted(s.Files.Copies, "copy", "copies"), counted(s.Files.Ignored, "other file", "other files"))
+	from := "From " + counted(s.Files.Reports, "report", "reports")
+	if s.Files.Copies+s.Files.Ignored > 0 {
+		from += "; " + counted(s.Files.Copies, "copy", "copies") + " and " + counted(s.Files.Ignored, "other file", "other files") + " left out"
+	}
+	return from + ". Reports are not signed: each is its machine's own word."
 }
 
 func changeWords(c fleet.Changes) string {
@@ -90,7 +95,7 @@ func bucketMeaning(b fleet.Bucket) string {
 	case fleet.Stale:
 		return "silent over 8 days"
 	case fleet.Missing:
-		return "never reported"
+		return "no report on hand"
 	}
 	return "within policy"
 }

@@ -25,6 +25,15 @@ func (l laptop) verify(j Job) string {
 	return l.Run("env", append([]string{"SYSTEMD_LOG_LEVEL=debug"}, args...)...).Stdout
 }
 
+func TestStatusCanGoToAFile(t *testing.T) {
+	l := newLaptop(t, "sh")
+	l.install(Config{Folder: l.reports})
+	if r := l.Run("credcheck", "schedule", "status", "--format", "json", "--output", "status.json"); r.All() != "" {
+		t.Error(r.All())
+	}
+	labtest.Contains(t, l.Read("status.json"), `"installed": true`)
+}
+
 func TestSystemdAcceptsTheUnitsAndPathsStayText(t *testing.T) {
 	l := newLaptop(t, "sh")
 	l.Set("XDG_CONFIG_HOME=" + l.Path(`~/my %h ${USER} "config"`))

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"os"
 	"runtime"
 	"slices"
 	"testing"
@@ -85,6 +86,13 @@ func TestAShellThatHangsIsGivenUp(t *testing.T) {
 	l.Write("~/.profile", "sleep 600")
 	_, err := loginShell{l.Env.Get("SHELL"), runtime.GOOS, 200 * time.Millisecond}.environment(t.Context(), l.Env)
 	failsWith(t, err, "did not finish its start-up files")
+}
+
+func TestAnEnvironmentIsReadOnlyToItsLimit(t *testing.T) {
+	data, _ := throughPipe(t.TempDir(), func(pipe string) error { return os.WriteFile(pipe, make([]byte, 2*maxEnvironment), 0o600) })
+	if len(data) != 8<<20 {
+		t.Errorf("read %d bytes", len(data))
+	}
 }
 
 func TestAJobWithoutSHELLUsesTheInstallers(t *testing.T) {
