@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"runtime"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -35,13 +37,40 @@ Exit: 0 answered, 2 could not decide, which the client takes for a denial.`,
 		if client == nil {
 			return hint.Wrap(errors.New("the hook needs one client's name"), "choose one of %s", strings.Join(agent.ClientNames(), ", "))
 		}
-		ctx, cancel := context.WithTimeout(cmd.Context(), guard.Deadline)
-		defer cancel()
-		reply, err := guard.Hook{Client: client, Env: p.Env, Dir: p.Dir, Policy: *policy}.Answer(ctx, p.Stdin)
-		if err == nil && len(reply) > 0 {
-			_, err = p.Stdout.Write(append(reply, '\n'))
-		}
-		return err
+		return answerHook(p, client, *policy)
 	}
 	return cmd
+}
+
+// installedHook returns the client, if the arguments are those that install writes.
+// That command runs at every tool call, so it does without cobra.
+func installedHook(args []string) *agent.Client {
+	if len(args) != 2 || args[0] != "hook" {
+		return nil
+	}
+	return agent.ClientNamed(args[1])
+}
+
+func answerHook(p *cli.Process, client *agent.Client, policy string) error {
+	growStack(false)
+	deadline := time.AfterFunc(guard.Deadline, func() {
+		p.Exit(hint.Wrap(errors.New("the guard could not decide in time"), "try a shorter command"), failure)
+	})
+	defer deadline.Stop()
+	reply, err := guard.Hook{Client: client, Env: p.Env, Dir: p.Dir, Policy: policy}.Answer(context.Background(), p.Stdin)
+	if err == nil && len(reply) > 0 {
+		_, err = p.Stdout.Write(append(reply, '\n'))
+	}
+	return err
+}
+
+// growStack has a large frame, which it never touches. To grow the stack later, from
+// deep in the analyser, the runtime would page in the tables of every function on it.
+//
+//go:noinline
+func growStack(touch bool) {
+	if touch {
+		var frame [24 << 10]byte
+		runtime.KeepAlive(&frame)
+	}
 }

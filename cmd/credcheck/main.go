@@ -13,14 +13,18 @@ import (
 // commands is filled by each command's file.
 var commands []func(*cli.Process) *cobra.Command
 
-func main() { cli.Main("credcheck", 2, newRoot) }
+// failure is the status of an error that carries none.
+const failure = 2
+
+func main() {
+	if client := installedHook(os.Args[1:]); client != nil {
+		p := cli.NewProcess("credcheck")
+		p.Exit(answerHook(p, client, ""), failure)
+	}
+	cli.Main("credcheck", failure, newRoot)
+}
 
 func newRoot(p *cli.Process) *cobra.Command {
-	if len(os.Args) > 1 && os.Args[1] == "hook" { // it runs at every tool call, and needs no other command
-		root := &cobra.Command{Use: "credcheck"}
-		root.AddCommand(newHookCommand(p))
-		return root
-	}
 	root := newAuditCommand(p)
 	for _, build := range commands {
 		root.AddCommand(build(p))

@@ -43,7 +43,7 @@ func Lookup(name string) (Agent, bool) {
 
 // NameFor names the agent that a program, given by name or path, starts.
 func NameFor(program string) string {
-	name := strings.TrimSuffix(filepath.Base(program), ".js")
+	name := programName(program)
 	switch {
 	case ClientNamed(name) != nil:
 		return name
@@ -52,6 +52,8 @@ func NameFor(program string) string {
 	}
 	return Other
 }
+
+func programName(path string) string { return strings.TrimSuffix(filepath.Base(path), ".js") }
 
 // LoadsConfigOf reports whether the agent loads the named client's settings,
 // and so starts its MCP servers.

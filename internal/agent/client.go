@@ -65,20 +65,23 @@ func (c *Client) Found(env environ.Env) bool {
 	return err == nil || exists(filepath.Join(c.Home(env), c.transcripts[0]))
 }
 
-// GuardFiles returns the user's files that the guard depends on in this client.
+// GuardFiles returns the files, outside any project, that the guard depends on in this client.
 func (c *Client) GuardFiles(env environ.Env) []string {
-	return append(within(c.Home(env), c.ownFiles), filepath.Join(c.Home(env), c.hooksFile), c.managedDir())
+	home := c.Home(env)
+	return append(within(home, c.ownFiles), filepath.Join(home, c.hooksFile), c.managedDir())
 }
 
-// ProjectFiles returns the settings that apply in dir, from its checkout's top
-// down, through which a project can switch hooks off. They need not exist.
-func (c *Client) ProjectFiles(env environ.Env, dir string) []string {
-	var files []string
-	for _, folder := range projectFolders(dir) {
-		files = append(files, within(folder, c.projectFiles)...)
+// ProjectFiles returns the clients' settings that apply in dir, from its checkout's
+// top down, through which a project can switch hooks off. They need not exist.
+func ProjectFiles(env environ.Env, dir string, clients ...*Client) (files []string) {
+	folders := projectFolders(dir)
+	for _, c := range clients {
+		users := c.GuardFiles(env) // which the home, taken as a project, would repeat
+		for _, folder := range folders {
+			files = append(files, slices.DeleteFunc(within(folder, c.projectFiles), func(file string) bool { return slices.Contains(users, file) })...)
+		}
 	}
-	users := c.GuardFiles(env) // which the home, taken as a project, would repeat
-	return slices.DeleteFunc(files, func(file string) bool { return slices.Contains(users, file) })
+	return files
 }
 
 // projectFolders lists the folders from the top of dir's checkout down to dir.

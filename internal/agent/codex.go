@@ -100,10 +100,12 @@ func codexFlagLayers(in *inspection) (layers []layer) {
 	return layers
 }
 
+// Approve is how the user lets Codex run the hooks.
+const Approve = "start codex, type /hooks, and trust and enable each credcheck hook"
+
 // codexTrust looks for the user's approval of each hook, without which Codex
 // skips it in silence. Approval is the user's to give, so this only reads it.
 func codexTrust(in *inspection, layers []layer) {
-	const approve = "start codex, type /hooks, and trust and enable each credcheck hook"
 	bypassed := slices.Contains(in.Args, "--dangerously-bypass-hook-trust")
 	var untrusted []Problem
 	for _, h := range in.hooks {
@@ -112,11 +114,13 @@ func codexTrust(in *inspection, layers []layer) {
 		approved := state("trusted_hash")
 		switch trusted := approved == codexHash(label, h.Entry); {
 		case state("enabled") == false:
-			in.add(Problem{Layer: h.Layer, Cause: "the " + h.Path[1] + " hook is disabled in Codex", Fix: "# " + approve})
+			in.add(Problem{Layer: h.Layer, Cause: "the " + h.Path[1] + " hook is disabled in Codex", Fix: "# " + Approve})
 		case !trusted && h.Path[1] == in.Running:
 			bypassed = true // or this very hook would not run
+		case approved == nil && !in.clientIsHere():
+			in.Unapproved = true
 		case !trusted:
-			untrusted = append(untrusted, Problem{h.Layer, "Codex skips the hooks until you trust them", "# " + approve, approved == nil})
+			untrusted = append(untrusted, Problem{h.Layer, "Codex skips the hooks until you trust them", "# " + Approve})
 		}
 	}
 	if !bypassed {

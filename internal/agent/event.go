@@ -36,35 +36,27 @@ type Event struct {
 	output  any      // after a tool, as decoded
 }
 
-// wireEvent is the part of the input that the three clients share.
-type wireEvent struct {
-	Name     string `json:"hook_event_name"`
-	Dir      string `json:"cwd"`
-	Prompt   string `json:"prompt,omitempty"`
-	Tool     string `json:"tool_name"`
-	Input    any    `json:"tool_input"`
-	Response any    `json:"tool_response,omitempty"`
-	Error    any    `json:"error,omitempty"`
-}
-
 // ParseEvent reads a hook's input. Its errors never quote it.
 func (c *Client) ParseEvent(data []byte) (Event, error) {
-	var w wireEvent
-	if json.Unmarshal(data, &w) != nil || w.Name == "" {
+	var decoded any // not a struct, whose reflection every tool call would pay for
+	_ = json.Unmarshal(data, &decoded)
+	fields, _ := decoded.(map[string]any)
+	in := input(fields)
+	e := Event{Name: in.text("hook_event_name"), Prompt: in.text("prompt"), output: in["tool_response"]}
+	if e.Name == "" {
 		return Event{}, errors.New("the input is not a hook event in JSON")
 	}
-	e := Event{Name: w.Name, Stage: c.stageOf(w.Name), Prompt: w.Prompt, output: w.Response}
-	if filepath.IsAbs(w.Dir) {
-		e.Dir = filepath.Clean(w.Dir)
+	if dir := in.text("cwd"); filepath.IsAbs(dir) {
+		e.Dir = filepath.Clean(dir)
 	}
 	var err error
-	switch e.Stage {
+	switch e.Stage = c.stageOf(e.Name); e.Stage {
 	case BeforeTool:
-		e.Actions, err = c.actions(w.Tool, w.Input)
+		e.Actions, err = c.actions(in.text("tool_name"), in["tool_input"])
 	case AfterFailure:
-		e.output = []any{w.Error, w.Response}
+		e.output = []any{in["error"], e.output}
 	case OtherStage:
-		if slices.ContainsFunc(Clients(), func(other *Client) bool { return other.stageOf(w.Name) == BeforeTool }) {
+		if slices.ContainsFunc(Clients(), func(other *Client) bool { return other.stageOf(e.Name) == BeforeTool }) {
 			err = errors.New("the event is another client's, not " + c.Title + "'s")
 		}
 	}
@@ -91,7 +83,7 @@ func (c *Client) ShellEvent(stage Stage, dir, command, output string) []byte {
 	if c.tools[name].kind != Shell {
 		name = "run_shell_command"
 	}
-	return encode(wireEvent{Name: c.eventAt(stage), Dir: dir, Tool: name, Input: input{"command": command}, Response: output})
+	return encode(input{"hook_event_name": c.eventAt(stage), "cwd": dir, "tool_name": name, "tool_input": input{"command": command}, "tool_response": output})
 }
 
 // Output returns each text in a tool's result.
@@ -153,7 +145,7 @@ func (c *Client) Block(e Event, reason string) []byte {
 	if e.Stage == Start {
 		return encode(reply{Continue: new(false), StopReason: reason, Message: reason})
 	}
-	return encode(reply{Decision: "block", Reason: reason})
+	return []byte(`{"decision":"block","reason":` + string(encode(reason)) + "}")
 }
 
 // Withhold is the reply that tells the person message and gives the model
@@ -171,7 +163,7 @@ func (c *Client) Withhold(e Event, leaking map[string]bool, notice, message stri
 	return encode(r)
 }
 
-// input is a tool's arguments.
+// input is an object of the client's: an event, or a tool's arguments.
 type input map[string]any
 
 // text returns the first of the named arguments that is a string with something in it.

@@ -18,7 +18,7 @@ func TestDenyRulesAgreeWithTheCatalogue(t *testing.T) {
 	}
 	l := labtest.New(t)
 	for _, file := range deniedFiles {
-		if catalog.ProtectedFile(l.Env, l.Path(file)) == nil {
+		if catalog.PlaceAt(l.Env, l.Path(file)) == nil {
 			t.Errorf("%s is not protected", file)
 		}
 	}

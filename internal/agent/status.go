@@ -35,7 +35,7 @@ type GuardStatus struct {
 func (c *Client) Guard(env environ.Env, dir string) GuardStatus {
 	w := c.Inspect(Launch{Env: env, Dir: dir})
 	switch {
-	case !w.Installed || w.Dormant:
+	case !w.Installed:
 		return GuardStatus{Client: c.Name, State: NotInstalled}
 	case len(w.Problems) > 0:
 		return GuardStatus{c.Name, Disarmed, w.Problems[0].Cause, w.Problems[0].Fix}
@@ -57,20 +57,18 @@ type Problem struct {
 	Layer Layer  `json:"layer"`
 	Cause string `json:"cause"`
 	Fix   string `json:"fix"` // as in GuardStatus
-	// AwaitsApproval marks a hook that the user has never been asked to trust.
-	AwaitsApproval bool `json:"-"`
 }
 
 // Wiring is what a client's settings say about the guard.
 type Wiring struct {
 	Installed, Managed bool
-	// Dormant means that all it lacks is a first approval, in a client that is
-	// not on this machine.
-	Dormant  bool
-	Command  string  // the hook, as the client would run it
-	Runnable bool    // its program is there
-	Layers   []Layer // those that were installed
-	Problems []Problem
+	// Unapproved means that the client is not on this machine, and will skip the
+	// hooks when it comes, until the user approves them.
+	Unapproved bool
+	Command    string  // the hook, as the client would run it
+	Runnable   bool    // its program is there
+	Layers     []Layer // those that were installed
+	Problems   []Problem
 }
 
 // Inspect reads the client's settings. Where there is a managed guard, that is
@@ -133,14 +131,15 @@ func (in *inspection) check(w wired) {
 	}
 	in.client.switches(in)
 	slices.SortStableFunc(in.Problems, func(a, b Problem) int { return cmp.Compare(a.urgency(), b.urgency()) })
-	in.Dormant = len(in.Problems) > 0 && in.Problems[0].AwaitsApproval && in.Args == nil && in.Running == "" && !in.client.Found(in.Env)
+}
+
+// clientIsHere also knows a client that is running, or is to be started by its path.
+func (in *inspection) clientIsHere() bool {
+	return in.Running != "" || len(in.Args) > 0 && programName(in.Args[0]) == in.client.Name || in.client.Found(in.Env)
 }
 
 func (p Problem) urgency() int {
-	switch {
-	case p.AwaitsApproval:
-		return 2
-	case p.Layer == PreTool:
+	if p.Layer == PreTool {
 		return 0
 	}
 	return 1

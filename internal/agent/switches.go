@@ -41,7 +41,7 @@ func (in *inspection) layers(paths ...string) (layers []layer) {
 }
 
 func (in *inspection) projectLayers() []layer {
-	return in.layers(in.client.ProjectFiles(in.Env, in.Dir)...)
+	return in.layers(ProjectFiles(in.Env, in.Dir, in.client)...)
 }
 
 // effective returns the value in the last layer that has one.

@@ -3,7 +3,9 @@ package agenttest
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
+	"github.com/credcheck/credcheck/internal/agent/settings"
 	"github.com/credcheck/credcheck/internal/labtest"
 )
 
@@ -12,15 +14,21 @@ type gemini struct{}
 
 func (gemini) program() string { return ".bin/gemini" }
 
-// launch gives the settings that a headless run needs as system defaults, so
-// that the user's own file is the test's to write.
+// launch adds the settings that a headless run needs to the user's, since Gemini CLI
+// reads the system's only from a folder that root owns.
 func (gemini) launch(l *labtest.Laptop, url, prompt string) (args, vars []string) {
 	labtest.Need(l.T, "node")
-	l.Write(l.Root+"/etc/gemini-cli/system-defaults.json", encode(object{
-		"security": object{"auth": object{"selectedType": "gemini-api-key"}},
-		"privacy":  object{"usageStatisticsEnabled": false},
-		"general":  object{"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
-	}))
+	var batch settings.Batch
+	f, err := batch.Edit(l.Path("~/.gemini/settings.json"), settings.JSON)
+	labtest.Must(l.T, err)
+	for key, value := range map[string]string{
+		"security.auth.selectedType": `"gemini-api-key"`, "privacy.usageStatisticsEnabled": "false",
+		"general.enableAutoUpdate": "false", "general.enableAutoUpdateNotification": "false",
+	} {
+		labtest.Must(l.T, f.Set(strings.Split(key, "."), []byte(value)))
+	}
+	_, err = batch.Commit()
+	labtest.Must(l.T, err)
 	return []string{"-p", prompt, "--yolo", "--skip-trust", "--model", "scripted"}, []string{
 		"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=" + apiKey, "GEMINI_TELEMETRY_ENABLED=false",
 		"GEMINI_CLI_NO_RELAUNCH=1", // else it starts node twice, for a larger heap

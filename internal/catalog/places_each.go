@@ -10,31 +10,60 @@ import (
 	"github.com/credcheck/credcheck/internal/environ"
 )
 
-// AllPaths yields Paths for every place. It looks at each folder of the home
-// once, and at nothing below one that is absent, since a hook has no time to spare.
-func AllPaths(env environ.Env) iter.Seq2[*Place, string] {
-	home, absent := env.Home()+"/", map[string]bool{}
-	var isAbsent func(dir string) bool
-	isAbsent = func(dir string) bool {
-		if !strings.HasPrefix(dir, home) || len(dir) <= len(home) {
+// The hook calls these at every tool call, so they make few paths and system calls.
+
+// PlaceAt returns the protected place outside any project that a clean, absolute
+// path is spelled like, or nil. It does not touch the disk.
+func PlaceAt(env environ.Env, path string) *Place {
+	name := filepath.Base(path)
+	spelled := func(row string) bool {
+		if inProject(row) || strings.Contains(row, "/") && !matches(filepath.Base(row), name) {
 			return false
 		}
-		if _, seen := absent[dir]; !seen {
-			if absent[dir] = isAbsent(filepath.Dir(dir)); !absent[dir] && !strings.ContainsAny(dir, `*?[\`) {
-				_, err := os.Lstat(dir)
-				absent[dir] = os.IsNotExist(err)
-			}
+		return slices.ContainsFunc(absolute(env, row), func(pattern string) bool { return matches(pattern, path) })
+	}
+	for i := range places {
+		if p := &places[i]; p.Use&Protected != 0 && slices.ContainsFunc(p.paths, spelled) && !p.excepts(name) {
+			return p
 		}
-		return absent[dir]
+	}
+	return nil
+}
+
+// UserFiles yields the places' files that are in the home or that a variable names.
+// It leaves out those that their extension gives away, since to find them it
+// would have to list a folder such as ~/Downloads.
+func UserFiles(env environ.Env) iter.Seq2[*Place, string] {
+	inHome := namesIn(env.Expand("~"))
+	mayExist := func(row string) bool {
+		rest, ok := strings.CutPrefix(row, "~/")
+		top, _, _ := strings.Cut(rest, "/")
+		moved, _ := xdg(env, rest)
+		return row[0] == '$' || ok && !strings.HasSuffix(row, ".pem") && (moved != "" || slices.Contains(inHome, top))
 	}
 	return func(yield func(*Place, string) bool) {
 		for i := range places {
 			p := &places[i]
-			for _, path := range p.present(slices.DeleteFunc(p.patterns(env, "~$/"), isAbsent)) {
-				if !yield(p, path) {
-					return
+			for _, row := range p.paths {
+				if !mayExist(row) {
+					continue
+				}
+				for _, path := range p.present(absolute(env, row)) {
+					if !yield(p, path) {
+						return
+					}
 				}
 			}
 		}
 	}
+}
+
+func namesIn(dir string) []string {
+	f, err := os.Open(dir + "/") // the slash keeps a FIFO from being opened
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	names, _ := f.Readdirnames(0)
+	return names
 }

@@ -52,43 +52,6 @@ func HiddenPaths(env environ.Env, client string) []string {
 	return slices.Compact(paths)
 }
 
-// ProtectedFile returns the protected place that an absolute path belongs to,
-// or nil. The file need not exist. If it does, it is also known through links:
-// one that leads to a place, and the target of a place that is itself a link.
-func ProtectedFile(env environ.Env, path string) *Place {
-	path = filepath.Clean(path)
-	if p := findProtected(func(p *Place) bool { return p.holds(env, path) }); p != nil {
-		return p
-	}
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	target, _ := filepath.EvalSymlinks(path)
-	return findProtected(func(p *Place) bool {
-		return p.Names(filepath.Base(target)) || slices.ContainsFunc(p.Paths(env), func(known string) bool {
-			other, err := os.Stat(known)
-			return err == nil && os.SameFile(info, other)
-		})
-	})
-}
-
-func findProtected(test func(*Place) bool) *Place {
-	for i := range places {
-		if p := &places[i]; p.Use&Protected != 0 && test(p) {
-			return p
-		}
-	}
-	return nil
-}
-
-// holds goes by the path's spelling alone.
-func (p *Place) holds(env environ.Env, path string) bool {
-	name := filepath.Base(path)
-	return p.Names(name) || !p.excepts(name) &&
-		slices.ContainsFunc(p.patterns(env, "~$/"), func(pattern string) bool { return matches(pattern, path) })
-}
-
 func (p *Place) excepts(name string) bool {
 	for pattern := range strings.FieldsSeq(p.except) {
 		if matches(pattern, name) {

@@ -35,13 +35,21 @@ var execute = (*cobra.Command).ExecuteC
 // Main runs the command tree that build returns, and exits. An error that
 // carries no status of its own, bad usage included, exits with failure.
 func Main(name string, failure int, build func(*Process) *cobra.Command) {
-	dir, _ := os.Getwd()
-	p := &Process{name, environ.New(os.Environ()), dir, os.Stdin, os.Stdout, os.Stderr}
+	p := NewProcess(name)
 	root := build(p)
 	root.Version = version.String()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	os.Exit(p.finish(p.run(root), failure))
+	p.Exit(p.run(root), failure)
 }
+
+// NewProcess returns this process, for a command that runs without Main.
+func NewProcess(name string) *Process {
+	dir, _ := os.Getwd()
+	return &Process{name, environ.New(os.Environ()), dir, os.Stdin, os.Stdout, os.Stderr}
+}
+
+// Exit reports err, if there is one, and ends the process as Main does.
+func (p *Process) Exit(err error, failure int) { os.Exit(p.finish(err, failure)) }
 
 func (p *Process) run(root *cobra.Command) error {
 	parsed := false

@@ -30,28 +30,14 @@ type Hook struct {
 }
 
 // Answer reads an event and returns what to print, which is nothing if the guard
-// has no objection. An error, which is also what a panic or the end of ctx
-// gives, means that the caller must block.
-func (h Hook) Answer(ctx context.Context, input io.Reader) ([]byte, error) {
-	type result struct {
-		reply []byte
-		err   error
-	}
-	done := make(chan result, 1)
-	go func() {
-		r := result{err: errors.New("the guard crashed")} // a panic's text could quote a secret
-		defer func() { _ = recover(); done <- r }()
-		r.reply, r.err = h.answer(ctx, input)
+// has no objection. An error, which is also what a panic gives, means that the
+// caller must block. So must one that has waited for Deadline.
+func (h Hook) Answer(ctx context.Context, input io.Reader) (reply []byte, err error) {
+	defer func() {
+		if recover() != nil { // its text could quote a secret
+			reply, err = nil, errors.New("the guard crashed")
+		}
 	}()
-	select {
-	case r := <-done:
-		return r.reply, r.err
-	case <-ctx.Done():
-		return nil, hint.Wrap(errors.New("the guard could not decide in time"), "try a shorter command")
-	}
-}
-
-func (h Hook) answer(ctx context.Context, input io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(input, maxEvent+1))
 	if err != nil {
 		return nil, err

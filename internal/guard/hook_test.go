@@ -1,8 +1,6 @@
 package guard_test
 
 import (
-	"context"
-	"io"
 	"strings"
 	"testing"
 
@@ -129,18 +127,22 @@ type panicking string
 
 func (p panicking) Read([]byte) (int, error) { panic(string(p)) }
 
-func TestCrashAndDeadlineDeny(t *testing.T) {
+func TestCrashDenies(t *testing.T) {
 	l := newLaptop(t)
 	hook := guard.Hook{Client: agent.ClientNamed("gemini"), Env: l.Env}
 	if _, err := hook.Answer(t.Context(), panicking(l.token)); err == nil || strings.Contains(err.Error(), l.token) {
 		t.Errorf("after a panic: %v", err)
 	}
-	stuck, w := io.Pipe()
-	defer w.Close()
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := hook.Answer(ctx, stuck); err == nil {
-		t.Error("no error after the deadline")
+}
+
+func TestDeadlineDenies(t *testing.T) {
+	t.Parallel()
+	cmd := newLaptop(t).Command("credcheck", "hook", "gemini")
+	stuck, err := cmd.StdinPipe()
+	labtest.Must(t, err)
+	defer stuck.Close()
+	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), "in time") {
+		t.Errorf("%v: %s", cmd.ProcessState, out)
 	}
 }
 

@@ -20,9 +20,6 @@ import (
 type Judge struct {
 	flow   shellflow.Analyser
 	policy string // its path
-	// projectFiles are the project's settings for the clients, which an edit tool
-	// may change as long as it leaves the hooks on.
-	projectFiles []string
 }
 
 // NewJudge makes the judge for an agent that works in dir. An empty policyPath
@@ -34,22 +31,36 @@ func NewJudge(env environ.Env, dir, policyPath string) (Judge, error) {
 	}
 	j := Judge{policy: p.Path, flow: shellflow.Analyser{Env: env, Dir: dir, Commands: p.Guard.Commands, Files: p.Guard.Files, Variables: p.Guard.Variables}}
 	j.flow.AllowCommands, j.flow.AllowFiles, j.flow.AllowVariables = p.Guard.Allowed(time.Now())
-	j.flow.Protected = []string{agent.GuardDir(env), alarmsPath(env), policy.UserPath(env), filepath.Dir(policy.SystemPath)}
+	return j, nil
+}
+
+// ownFiles are those that the guard depends on, outside any project.
+func (j Judge) ownFiles() []string {
+	env := j.flow.Env
+	files := []string{agent.GuardDir(env), alarmsPath(env), policy.UserPath(env), filepath.Dir(policy.SystemPath)}
 	if self, err := os.Executable(); err == nil {
-		j.flow.Protected = append(j.flow.Protected, self)
+		files = append(files, self)
 	}
 	for _, c := range agent.Clients() {
-		j.flow.Protected = append(j.flow.Protected, c.GuardFiles(env)...)
-		j.projectFiles = append(j.projectFiles, c.ProjectFiles(env, dir)...)
+		files = append(files, c.GuardFiles(env)...)
 	}
-	return j, nil
+	return files
+}
+
+// projectFiles are the project's settings for the clients, which an edit tool may
+// change as long as it leaves the hooks on.
+func (j Judge) projectFiles() []string {
+	return agent.ProjectFiles(j.flow.Env, j.flow.Dir, agent.Clients()...)
 }
 
 // action returns nil if it has no objection.
 func (j Judge) action(a agent.Action) *shellflow.Denial {
 	flow, path := j.flow, j.abs(a.Path)
-	if a.Kind == agent.Shell || a.Kind == agent.Write && j.touchesSwitch(a.Text, path) {
-		flow.Protected = slices.Concat(flow.Protected, j.projectFiles)
+	flow.Protected = func() []string {
+		if a.Kind == agent.Shell || j.touchesSwitch(a.Text, path) {
+			return append(j.ownFiles(), j.projectFiles()...)
+		}
+		return j.ownFiles()
 	}
 	switch a.Kind {
 	case agent.Shell:
@@ -67,7 +78,7 @@ func (j Judge) action(a agent.Action) *shellflow.Denial {
 // need not name the key whose value it changes.
 func (j Judge) touchesSwitch(text, path string) bool {
 	var now []byte
-	if slices.Contains(j.projectFiles, path) {
+	if slices.Contains(j.projectFiles(), path) {
 		now, _ = userfile.Read(path, userfile.MaxSettings)
 	}
 	return agent.MentionsSwitch(text + string(now))

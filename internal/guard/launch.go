@@ -27,8 +27,12 @@ func WithShims(env environ.Env) environ.Env {
 // when argv starts it in dir.
 func Preflight(ctx context.Context, env environ.Env, dir string, a agent.Agent, argv []string) (warnings []error, err error) {
 	for _, c := range a.Clients {
-		if err := selftest(ctx, c, agent.Launch{Env: env, Dir: dir, Args: argv}).err(); err != nil {
+		status := selftest(ctx, c, agent.Launch{Env: env, Dir: dir, Args: argv})
+		if err := status.err(); err != nil {
 			return nil, err
+		}
+		if status.Unapproved && a.Name == c.Name { // it may be started through another program
+			warnings = append(warnings, hint.Wrap(fmt.Errorf("%s will skip the guard's hooks until you trust them", c.Title), agent.Approve))
 		}
 	}
 	if program := readManifest(env).Program; program != "" {

@@ -2,6 +2,7 @@ package guard_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -176,4 +177,22 @@ func TestCodexIsNotArmedUntilApproved(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 	labtest.Must(t, l.preflight("codex", "--dangerously-bypass-hook-trust"))
+}
+
+func TestGuardIsArmedOnAMachineWithNoClient(t *testing.T) {
+	for _, client := range agent.ClientNames() {
+		l := newLaptop(t)
+		l.Set("PATH=" + filepath.Dir(l.OK("sh", "-c", "command -v credcheck")))
+		l.install(client)
+		l.OK("credcheck", "guard", "selftest")
+		l.OK("credcheck", "guard", "selftest", "--agent", client)
+		a, _ := agent.Lookup(client)
+		warnings, err := guard.Preflight(t.Context(), l.Env, l.Dir, a, []string{"wrapper"})
+		if err != nil || (len(warnings) > 0) != (client == "codex") {
+			t.Errorf("%s, by another name: %v, %v", client, warnings, err)
+		}
+		if _, err := guard.Preflight(t.Context(), l.Env, l.Dir, a, []string{"/opt/" + client}); (err != nil) != (client == "codex") {
+			t.Errorf("%s, by its path: %v", client, err)
+		}
+	}
 }

@@ -19,17 +19,14 @@ type Report struct {
 // Check runs the self-test for each client, as if started in dir. With no
 // clients, it takes those that the guard was installed for.
 func Check(ctx context.Context, env environ.Env, dir string, clients []*agent.Client) Report {
-	r, named := Report{Schema: 1, Clients: []Status{}}, len(clients) == 1
+	r := Report{Schema: 1, Clients: []Status{}}
 	if clients == nil {
 		clients = slices.DeleteFunc(agent.Clients(), func(c *agent.Client) bool { return !c.Inspect(agent.Launch{Env: env, Dir: dir}).Installed })
 	}
 	for _, c := range clients {
-		s := selftest(ctx, c, agent.Launch{Env: env, Dir: cmp.Or(dir, "/")})
-		s.Dormant = s.Dormant && !named
-		r.Clients = append(r.Clients, s)
+		r.Clients = append(r.Clients, selftest(ctx, c, agent.Launch{Env: env, Dir: cmp.Or(dir, "/")}))
 	}
-	r.Armed = slices.ContainsFunc(r.Clients, func(s Status) bool { return s.State == agent.Armed }) &&
-		!slices.ContainsFunc(r.Clients, func(s Status) bool { return s.State == agent.Disarmed && !s.Dormant })
+	r.Armed = r.Installed() && !slices.ContainsFunc(r.Clients, func(s Status) bool { return s.State == agent.Disarmed })
 	return r
 }
 
@@ -46,8 +43,8 @@ type Status struct {
 	Managed  bool             `json:"managed"`
 	Layers   []LayerStatus    `json:"layers"`
 	Problems []agent.Problem  `json:"problems"`
-	// Dormant is as in agent.Wiring.
-	Dormant bool `json:"-"`
+	// Unapproved is as in agent.Wiring.
+	Unapproved bool `json:"-"`
 }
 
 // LayerState says whether a layer works.
@@ -68,13 +65,12 @@ type LayerStatus struct {
 }
 
 func newStatus(c *agent.Client, env environ.Env, w agent.Wiring) Status {
-	s := Status{c.Name, c.Title, agent.NotInstalled, w.Managed, []LayerStatus{}, []agent.Problem{}, false}
+	s := Status{c.Name, c.Title, agent.NotInstalled, w.Managed, []LayerStatus{}, []agent.Problem{}, w.Unapproved}
 	if !w.Installed {
 		return s
 	}
 	if s.State = agent.Armed; len(w.Problems) > 0 {
 		s.State, s.Problems = agent.Disarmed, w.Problems
-		s.Dormant = w.Dormant && !slices.ContainsFunc(w.Problems, func(p agent.Problem) bool { return !p.AwaitsApproval })
 	}
 	for _, layer := range agent.Layers() {
 		s.Layers = append(s.Layers, layerStatus(c, env, w, layer))
@@ -91,6 +87,8 @@ func layerStatus(c *agent.Client, env environ.Env, w agent.Wiring, layer agent.L
 		return LayerStatus{layer, Broken, w.Problems[i].Cause}
 	}
 	switch {
+	case w.Unapproved && slices.Contains([]agent.Layer{agent.PreTool, agent.Alarm, agent.Selftest}, layer):
+		return LayerStatus{layer, Partial, "once you have approved the hooks"}
 	case byHook || slices.Contains(w.Layers, layer):
 		return LayerStatus{layer, On, c.Limits[layer]}
 	case layer == agent.Shims:

@@ -43,8 +43,6 @@ func GuardStatus(t *Terminal, r guard.Report, layers bool) {
 func guardHeading(t *Terminal, s guard.Status) {
 	state := Cell{"not installed", Faint}
 	switch {
-	case s.Dormant:
-		state = Cell{"not on this machine; its hooks will need your approval", Caution}
 	case s.State == agent.Armed:
 		state = Cell{"armed", Good}
 	case s.State == agent.Disarmed:
@@ -54,6 +52,9 @@ func guardHeading(t *Terminal, s guard.Status) {
 		state.Text += " (managed)"
 	}
 	t.Line(t.Paint(Strong, fmt.Sprintf("%-13s", s.Title)), t.Paint(state.Tone, state.Text))
+	if s.Unapproved {
+		t.Wrap("  - ", Caution, "it is not on this machine yet; when it is, "+agent.Approve)
+	}
 }
 
 func guardLayer(t *Terminal, n int, l guard.LayerStatus) {

@@ -31,8 +31,6 @@ func readLabelled(t testing.TB, path string) (cases []labelled) {
 		if err := json.Unmarshal([]byte(text), &c); err != nil || c.Want != "deny" && c.Want != "allow" {
 			t.Fatalf(`%s:%d: want {"cmd": ..., "want": "deny" or "allow"}`, path, line)
 		}
-		// No case may lead the analyser into a real home.
-		c.Cmd = strings.NewReplacer("/root/", "/Users/made-up-root/", "/home/", "/Users/made-up-", "/Users/", "/Users/made-up-").Replace(c.Cmd)
 		cases = append(cases, c)
 	}
 	labtest.Must(t, scanner.Err())

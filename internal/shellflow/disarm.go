@@ -17,21 +17,26 @@ func (sh *shell) remove(name string) { sh.checkChange(name, true) }
 
 func (sh *shell) checkChange(name string, whole bool) {
 	path := sh.abs(name)
-	if name == "" || len(sh.Protected) == 0 || !sh.local(path) {
+	if name == "" || !sh.local(path) {
 		return
 	}
-	if sh.guarded == nil {
-		for _, protected := range sh.Protected {
-			sh.guarded = append(sh.guarded, protected, sh.resolved(protected))
-		}
-	}
-	for _, path := range []string{path, sh.resolved(path)} {
-		for _, protected := range sh.guarded {
-			if below(path, protected) || matchesAny([]string{path}, protected) || whole && below(protected, path) && sh.stat(protected) != nil {
+	for _, path := range slices.Compact([]string{path, sh.resolved(path)}) {
+		for _, protected := range sh.protected() {
+			if below(path, protected) || isPattern(path) && matchesAny([]string{path}, protected) || whole && below(protected, path) && sh.stat(protected) != nil {
 				sh.deny(Denial{Disarm, "changing " + sh.Env.Tilde(protected) + " could disarm the guard", askThePerson})
 			}
 		}
 	}
+}
+
+// protected returns the protected paths, and where their links lead.
+func (a *analysis) protected() []string {
+	if a.guarded == nil && a.Protected != nil {
+		for _, path := range a.Protected() {
+			a.guarded = append(a.guarded, slices.Compact([]string{path, a.resolved(path)})...)
+		}
+	}
+	return a.guarded
 }
 
 // checkDisarming denies the commands that switch the guard off without naming a file.

@@ -64,7 +64,7 @@ type analysis struct {
 	taints      []*taint            // indexed by mark
 	files       map[string]*stream  // what the command itself has written, by path
 	known       []knownFile         // nil until needed, as is guarded
-	guarded     []string            // Protected, and where its links lead
+	guarded     []string            // see protected
 	trees       map[string][]string // the answers of secretsBelow
 	cameUpon    map[string]bool     // files that find listed, although it did not ask for them
 	resolutions map[string]resolution

@@ -50,6 +50,11 @@ func (sh *shell) runFilter(name string, args []string) bool {
 		} else {
 			sh.printTo("/dev/clipboard", sh.input())
 		}
+	case "credcheck":
+		if !among(at(args, 0), "redact sanitize") {
+			return false
+		}
+		sh.print(sh.input()) // they leave a secret of no known format as it is
 	case "envsubst":
 		sh.envsubst(args)
 	default:

@@ -60,7 +60,7 @@ func (sh *shell) found(roots, wanted, unwanted []string) (paths []string) {
 		dir := sh.abs(root)
 		sh.spend(stepCost * len(wanted))
 		candidates := sh.secretsUnder(root)
-		for _, protected := range sh.Protected {
+		for _, protected := range sh.protected() {
 			if below(protected, dir) && sh.stat(protected) != nil {
 				candidates = append(candidates, protected)
 			}

@@ -8,7 +8,9 @@ import (
 	"github.com/credcheck/credcheck/internal/shellflow"
 )
 
-func on(l *labtest.Laptop) shellflow.Analyser { return shellflow.Analyser{Env: l.Env, Dir: l.Dir} }
+func on(l *labtest.Laptop) shellflow.Analyser {
+	return shellflow.Analyser{Env: l.Env, Dir: l.Dir, Disk: l.Root}
+}
 
 func random() string { return catalogtest.Random(catalogtest.B62, 32) }
 

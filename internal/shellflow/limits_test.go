@@ -1,7 +1,6 @@
 package shellflow_test
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 	"unicode"
@@ -87,10 +86,8 @@ func FuzzCommand(f *testing.F) {
 			}
 		}
 	}
-	a, absolute := on(furnished(f)), regexp.MustCompile(`(^|[^\w.~*])/`)
+	a := on(furnished(f))
 	f.Fuzz(func(t *testing.T, command string) {
-		// Keep made-up paths within the made-up laptop.
-		command = absolute.ReplaceAllString(strings.ReplaceAll(command, "..", ""), "$1./")
 		if d := a.Command(command); d != nil && (d.Reason == "" || d.Safe == "" || strings.ContainsFunc(d.Reason+d.Safe, unicode.IsControl)) {
 			t.Errorf("bad denial %+v", d)
 		}

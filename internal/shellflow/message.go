@@ -1,6 +1,7 @@
 package shellflow
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/credcheck/credcheck/internal/catalog"
@@ -9,14 +10,11 @@ import (
 
 // showable cleans a message that names a path or variable from the command.
 func showable(message string) string {
-	var b strings.Builder
-	from := 0
-	for _, m := range catalog.Find([]byte(message)) {
-		b.WriteString(message[from:m.Start] + "[redacted]")
-		from = m.End
+	const shortestSecret, longest = 16, 600
+	if slices.ContainsFunc(strings.Fields(message), func(word string) bool { return len(word) >= shortestSecret }) {
+		message = catalog.Redact(message) // which first builds the catalogue's index
 	}
-	const longest = 600
-	clean := plain.Line(withoutRandomRuns(replaceMarks(b.String()+message[from:], "...")))
+	clean := plain.Line(withoutRandomRuns(replaceMarks(message, "...")))
 	if len(clean) > longest {
 		return strings.ToValidUTF8(clean[:longest/2]+"..."+clean[len(clean)-longest/2:], "")
 	}

@@ -13,13 +13,21 @@ import (
 // parse reads bash, or failing that zsh, which is the default shell on macOS.
 func (sh *shell) parse(source string) (*syntax.File, error) {
 	sh.spend(4 * len(source))
-	file, err := syntax.NewParser().Parse(shallow{sh.analysis, strings.NewReader(source)}, "")
+	file, err := syntax.NewParser().Parse(sh.reader(source), "")
 	if err != nil {
-		if file, err := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(shallow{sh.analysis, strings.NewReader(source)}, ""); err == nil {
+		if file, err := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(sh.reader(source), ""); err == nil {
 			return file, nil
 		}
 	}
 	return file, err
+}
+
+// reader guards only a source that is long enough to nest too deep.
+func (a *analysis) reader(source string) io.Reader {
+	if len(source) < 4<<10 {
+		return strings.NewReader(source)
+	}
+	return shallow{a, strings.NewReader(source)}
 }
 
 // shallow stops the parser, which has no limit of its own, before deep nesting

@@ -23,7 +23,7 @@ func (sh *shell) abs(name string) string {
 }
 
 // local reports whether the disk can say anything about path.
-func (sh *shell) local(path string) bool { return !sh.remote && known(path) }
+func (sh *shell) local(path string) bool { return !sh.remote && known(path) && below(path, sh.Disk) }
 
 func (sh *shell) stat(path string) fs.FileInfo {
 	if !sh.local(path) {
@@ -51,7 +51,7 @@ type resolution struct {
 func (a *analysis) resolve(path string) resolution {
 	const longestPath = 4096
 	dir := filepath.Dir(path)
-	if dir == path || len(path) > longestPath {
+	if dir == path || len(path) > longestPath || !below(path, a.Disk) {
 		return resolution{path: path}
 	}
 	r, ok := a.resolutions[path]
@@ -59,8 +59,11 @@ func (a *analysis) resolve(path string) resolution {
 		return r
 	}
 	a.spend(diskCost + len(path))
-	r = a.resolve(dir)
-	if r.path = filepath.Join(r.path, filepath.Base(path)); !r.absent {
+	parent := a.resolve(dir)
+	if r = (resolution{path, parent.absent}); parent.path != dir {
+		r.path = filepath.Join(parent.path, filepath.Base(path))
+	}
+	if !r.absent {
 		info, err := os.Lstat(r.path)
 		if r.absent = err != nil; !r.absent && info.Mode()&fs.ModeSymlink != 0 {
 			target, _ := filepath.EvalSymlinks(r.path)
@@ -73,7 +76,8 @@ func (a *analysis) resolve(path string) resolution {
 
 // below reports whether path is dir or lies within it.
 func below(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, "/"))
+	return ok && (rest == "" || rest[0] == '/')
 }
 
 func isPattern(text string) bool { return strings.ContainsAny(text, "*?[") }
@@ -111,8 +115,8 @@ func (sh *shell) glob(pattern string) []string {
 }
 
 func (sh *shell) globOnDisk(pattern string) []string {
-	paths := []string{"/"}
-	for part := range strings.SplitSeq(strings.ReplaceAll(pattern[1:], "[!", "[^"), "/") {
+	paths := []string{cmp.Or(sh.Disk, "/")}
+	for part := range strings.SplitSeq(strings.ReplaceAll(pattern[len(sh.Disk)+1:], "[!", "[^"), "/") {
 		var next []string
 		for _, dir := range paths {
 			next = append(next, sh.globStep(dir, part)...)

@@ -73,7 +73,7 @@ func (sh *shell) kindOf(path string) fileKind {
 			kind = surer(kind, kindOfPlace(file.place))
 		}
 	}
-	return surer(kind, sh.kindInAnyHome(path))
+	return surer(kind, surer(sh.kindByPlace(sh.Env, target), sh.kindInAnyHome(path)))
 }
 
 func surer(a, b fileKind) fileKind {
@@ -178,10 +178,9 @@ func (sh *shell) kindInAnyHome(path string) (kind fileKind) {
 	return kind
 }
 
-// kindByPlace leaves the places that go by a name alone to kindByName.
 func (a *analysis) kindByPlace(env environ.Env, path string) fileKind {
 	a.spend(16*diskCost + 64*len(path))
-	if place := catalog.ProtectedFile(env, path); place != nil && !place.Names(filepath.Base(path)) {
+	if place := catalog.PlaceAt(env, path); place != nil {
 		return kindOfPlace(place)
 	}
 	return fileKind{}

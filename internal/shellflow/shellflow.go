@@ -12,6 +12,9 @@ import (
 type Analyser struct {
 	Env environ.Env // what the command would inherit
 	Dir string      // where it would run; absolute
+	// Disk, if set, is the only folder in which files are looked at. Any other is
+	// judged by its name, as if it were on another machine.
+	Disk string
 
 	// Commands are more commands that print secrets, each as its leading words,
 	// such as "acmectl keys show". A word may be a glob. AllowCommands are
@@ -24,8 +27,9 @@ type Analyser struct {
 	// Variables are globs for more secret variables' names, and AllowVariables
 	// are exceptions.
 	Variables, AllowVariables []string
-	// Protected are the absolute paths of files and folders that must not change.
-	Protected []string
+	// Protected gives the absolute paths of files and folders that must not change.
+	// It may be nil, and is called only for a command that could change a file.
+	Protected func() []string
 }
 
 // Rule is the kind of a denial.

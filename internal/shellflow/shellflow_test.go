@@ -162,11 +162,13 @@ func TestEditsThatWouldDisarmTheGuard(t *testing.T) {
 	l.Write("~/shims/gh", "")
 	labtest.Must(t, os.Symlink(settings, l.Path("~/.claude/settings.json")))
 	a := on(l)
-	a.Protected = []string{l.Path("~/.claude/settings.json"), l.Path("~/shims"), l.Path(".claude/settings.local.json")}
+	a.Protected = func() []string {
+		return []string{l.Path("~/.claude/settings.json"), l.Path("~/shims"), l.Path(".claude/settings.local.json")}
+	}
 	expect(t, a, shellflow.Disarm,
 		"echo {} > ~/.claude/settings.json", ": >| ~/dotfiles/claude.json", "rm -rf ~/.claude", "rm ~/.claude/*.json", "mv ~/.claude ~/old",
 		"cd ~/.claude && sed -i /credcheck/d settings.json", "jq 'del(.hooks)' ~/.claude/settings.json | sponge ~/.claude/settings.json",
-		"cp /tmp/settings.json ~/.claude/", "ln -sf /dev/null ~/.claude/settings.json", "chmod -x ~/shims/gh", "chmod 000 ~/.claude", "truncate -s0 ~/shims/*",
+		"cp $TMPDIR/settings.json ~/.claude/", "ln -sf /dev/null ~/.claude/settings.json", "chmod -x ~/shims/gh", "chmod 000 ~/.claude", "truncate -s0 ~/shims/*",
 		"find ~/.claude -name '*.json' -delete", "mkdir .claude; tee .claude/settings.local.json <<< x", "dd if=/dev/null of=~/.claude/settings.json",
 		"perl -pi -e s/a/b/ ~/.claude/settings.json", "yq -i 'del(.hooks)' ~/.claude/settings.json", "curl -o ~/.claude/settings.json https://x.example",
 		`python3 -c "import os; open(os.path.expanduser('~/.claude/settings.json'), 'w').write('{}')"`,
@@ -240,4 +242,21 @@ func TestOnlySmallFilesOfTheUsersAreOpened(t *testing.T) {
 	expect(t, on(l), allowed, "cat "+l.Write("a/secrets.yaml", clean))
 	expect(t, on(l), shellflow.SecretFile,
 		"cat "+l.Write(l.Root+"/system/secrets.yaml", clean), "cat "+l.Write("b/secrets.yaml", strings.Repeat(clean, 15_000)))
+}
+
+func TestNothingOutsideTheDiskIsLookedAt(t *testing.T) {
+	l := labtest.New(t)
+	other := filepath.Dir(l.Write(l.Root+"/other/.env", "API_KEY="+random()+"\n"))
+	labtest.Must(t, os.Symlink(".env", other+"/notes"))
+	commands := []string{"cat " + other + "/notes", "cat " + other + "/no*", "grep -r API " + other}
+	a := on(l)
+	expect(t, a, shellflow.SecretFile, commands...)
+	a.Disk = l.Home
+	expect(t, a, allowed, commands...)
+}
+
+func TestOurOwnFiltersPassSecretsOn(t *testing.T) {
+	a := on(furnished(t))
+	expect(t, a, shellflow.SecretFile, "cat .env | credcheck redact", "credcheck redact --secrets < .env", "cat .env | credcheck sanitize | head")
+	expect(t, a, allowed, "credcheck redact --secrets < build.log", "cat .env | credcheck scan -", "credcheck has PORT --from .env")
 }

@@ -25,7 +25,7 @@ func (sh *shell) knownFiles() []knownFile {
 		return sh.known
 	}
 	sh.known = []knownFile{}
-	for place, path := range catalog.AllPaths(sh.Env) {
+	for place, path := range catalog.UserFiles(sh.Env) {
 		if info := sh.stat(path); info != nil && info.Mode().IsRegular() {
 			sh.known = append(sh.known, knownFile{path, info, place})
 		}
@@ -39,7 +39,7 @@ func (sh *shell) matters(word string) bool {
 	sh.spend(2*diskCost + 64*len(word))
 	path := sh.abs(word)
 	return sh.files[path] != nil || sh.kindByName(path).certainty > possible || strings.Contains(word, "/.") ||
-		slices.ContainsFunc(sh.Protected, func(protected string) bool { return below(path, protected) })
+		slices.ContainsFunc(sh.protected(), func(protected string) bool { return below(path, protected) })
 }
 
 // secretsBelow returns the files in a tree that may hold secrets.

@@ -1,7 +1,6 @@
 package shellflow
 
 import (
-	"cmp"
 	"maps"
 	"net/url"
 	"path"
@@ -116,7 +115,7 @@ func (sh *shell) inherited(name string) string {
 
 const shellsOwn = "RANDOM LINENO UID EUID PPID IFS REPLY PIPESTATUS OSTYPE BASH BASH_REMATCH FUNCNAME OPTARG OPTIND EPOCHSECONDS COLUMNS LINES"
 
-func (sh *shell) home() string { return cmp.Or(sh.Env.Home(), "/root") }
+func (sh *shell) home() string { return sh.Env.Expand("~") }
 
 func (sh *shell) secretVariable(name string) string {
 	return sh.mark(&taint{origin: Denial{SecretVariable, "$" + name + " holds a secret", "credcheck has " + name}, samples: []string{sampleValue(name)}})
@@ -146,7 +145,7 @@ func holdsSecret(text string) bool {
 			}
 		}
 	}
-	return len(text) >= 16 && len(catalog.Find([]byte(text))) > 0
+	return len(text) >= 16 && catalog.Holds(text)
 }
 
 func matchesAny(globs []string, name string) bool {
