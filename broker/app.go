@@ -128,7 +128,7 @@ func (a *app) explain(ctx context.Context, err error, repo Repository) error {
 	case http.StatusMovedPermanently:
 		return a.renamed(ctx, err, repo)
 	case http.StatusNotFound:
-		return refusal{hint.Wrap(fmt.Errorf("App %s is not installed on %s, or there is no such repository", a.id, repo),
+		return refusal{hint.Wrap(fmt.Errorf("this App (%s) is not installed on %s, or there is no such repository", a.id, repo),
 			"check the name, and install the App on it; in an organisation an owner may still have to approve your request\n"+
 				"'tokenbroker doctor --repo %s' tells which", repo)}
 	case http.StatusForbidden, http.StatusUnprocessableEntity:
