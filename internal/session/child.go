@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -97,7 +98,19 @@ func spawn(p Program, env environ.Env) (*process, int, error) {
 	return nil, status, hint.Wrap(fmt.Errorf("cannot run %s: %w", p.Args[0], errors.Unwrap(err)), "check the file, and the interpreter that its first line names")
 }
 
-func (p *process) signal(sig syscall.Signal) { _ = p.Signal(sig) }
+// signal spares a second SIGCONT to a child that fg has already woken, along with
+// its whole group: a full-screen agent redraws at each.
+func (p *process) signal(sig syscall.Signal) {
+	if sig != syscall.SIGCONT || p.maybeSuspended() {
+		_ = p.Signal(sig)
+	}
+}
+
+// maybeSuspended is always true where there is no /proc to ask.
+func (p *process) maybeSuspended() bool {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid))
+	return err != nil || bytes.Contains(status, []byte("\nState:\tT"))
+}
 
 func (p *process) wait() (int, bool) {
 	for {

@@ -1,10 +1,8 @@
 package session
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -92,13 +90,8 @@ func obey(channel *os.File, agent *process) {
 			return
 		case order[0] != askSuspended:
 			agent.signal(syscall.Signal(order[0]))
-		case isSuspended(agent.Pid):
+		case agent.maybeSuspended():
 			_, _ = channel.Write([]byte{saidStillSuspended})
 		}
 	}
-}
-
-func isSuspended(pid int) bool {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	return bytes.Contains(status, []byte("\nState:\tT"))
 }

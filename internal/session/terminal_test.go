@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -187,6 +188,21 @@ func TestWithNoTerminalAnInterruptIsPassedOn(t *testing.T) {
 		t.Errorf("it ended with %v", sh.cmd.ProcessState)
 	}
 	w.leftNothing()
+}
+
+func TestOnlyASuspendedAgentIsWoken(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only /proc tells whether a process is suspended")
+	}
+	w := newWorld(t)
+	cmd := w.Command("tokenbroker", runArgs(`trap 'echo woken' CONT; trap 'heard=1' WINCH
+		kill -CONT $PPID; kill -WINCH $PPID; until [ "$heard" ]; do sleep 0.05; done
+		echo running
+		(until grep -q '^State:.T' /proc/$$/status; do sleep 0.05; done; kill -CONT $PPID) & kill -STOP $$; wait`, nil)...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // with no terminal, the launcher stays awake
+	if got, err := cmd.Output(); string(got) != "running\nwoken\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
 }
 
 func TestNohupHoldsForTheAgent(t *testing.T) {
