@@ -101,6 +101,7 @@ var places = []Place{
 	{"Windsurf's MCP servers", MCP, Audited | Hidden, "windsurf", in("~/.codeium/windsurf/mcp_config.json"), ""},
 	{"opencode's settings", MCP, Audited | Hidden, "opencode", in("~/.config/opencode/opencode.json", "~/.config/opencode/opencode.jsonc", "opencode.json", "opencode.jsonc"), ""},
 	{"VS Code's MCP servers", MCP, Audited | Hidden, "vscode", in("~/.config/Code/User/mcp.json", appSupport+"Code/User/mcp.json", ".vscode/mcp.json"), ""},
+	{"VS Code's settings", MCP, Audited, "vscode", in("~/.config/Code/User/settings.json", appSupport+"Code/User/settings.json"), ""},
 	{"Claude Desktop's MCP servers", MCP, Audited | Hidden, "claude-desktop", in("~/.config/Claude/claude_desktop_config.json", appSupport+"Claude/claude_desktop_config.json"), ""},
 	{"Claude Code's login", JSON, secretFile, "claude", in("$CLAUDE_CONFIG_DIR/.credentials.json", "~/.claude/.credentials.json"), ""},
 	{"Codex's login", JSON, secretFile, "codex", in("$CODEX_HOME/auth.json", "~/.codex/auth.json"), ""},

@@ -3,7 +3,6 @@ package discover
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,6 +47,8 @@ type ghTokens struct {
 func (t ghTokens) nodes() []yaml.Node {
 	return slices.DeleteFunc([]yaml.Node{t.Token, t.Refreshable.Access, t.Refreshable.Refresh}, func(n yaml.Node) bool { return scalar(n).IsZero() })
 }
+
+func (t ghTokens) isEmpty() bool { return len(t.nodes()) == 0 }
 
 func scalar(n yaml.Node) (value secret.Value) {
 	_ = n.Decode(&value) // what is not a string is no token
@@ -101,7 +102,7 @@ func (s *search) loadGHFile(path string, inUse bool) *ghFile {
 	if yaml.Unmarshal(f.text, into) != nil {
 		f.malformed(errors.New("it is not valid YAML, or not in one of gh's layouts"))
 	}
-	if !filepath.IsAbs(s.Env.Get("GH_CONFIG_DIR")) && s.Env.Get("GH_CONFIG_DIR") != "" && inUse {
+	if dir := s.Env.Get("GH_CONFIG_DIR"); inUse && dir != "" && !filepath.IsAbs(dir) {
 		s.miss(Unchecked{f.from.Where, true, "GH_CONFIG_DIR is relative, so a checkout could have supplied this file", "# Set GH_CONFIG_DIR to an absolute path."})
 		f.unclear = true
 		f.rest()
@@ -112,7 +113,7 @@ func (s *search) loadGHFile(path string, inUse bool) *ghFile {
 
 func (s *search) findGHLogins() {
 	for _, f := range s.gh().files {
-		for _, name := range slices.Sorted(maps.Keys(f.hosts)) {
+		for _, name := range sortedKeys(f.hosts) {
 			f.addLogins(name)
 		}
 		f.rest()
@@ -135,13 +136,13 @@ func (f *ghFile) addLogins(name string) {
 		}
 	}
 	add(host.User, host.ghTokens, true)
-	for _, user := range slices.Sorted(maps.Keys(host.Users)) {
+	for _, user := range sortedKeys(host.Users) {
 		add(user, host.Users[user], host.isActive(user))
 	}
 }
 
 func (h ghHost) isActive(user string) bool {
-	return strings.EqualFold(user, h.User) || h.User == "" && len(h.nodes()) == 0
+	return strings.EqualFold(user, h.User) || h.User == "" && h.isEmpty()
 }
 
 func (f *ghFile) logout(host, user string) string {

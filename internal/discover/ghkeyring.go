@@ -3,7 +3,6 @@ package discover
 import (
 	"context"
 	"errors"
-	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -40,27 +39,35 @@ func (s *search) findGHKeyring() {
 	}
 }
 
-func (s *search) ghSlots(host string) []ghSlot {
+func (s *search) ghSlots(host string) (slots []ghSlot) {
 	fallback := ghSlot{inherited: host == s.gh().defaultHost}
-	var slots []ghSlot
 	for _, f := range s.gh().files {
-		for _, name := range slices.Sorted(maps.Keys(f.hosts)) {
+		for _, name := range sortedKeys(f.hosts) {
 			if canonicalHost(name) != host {
 				continue
 			}
-			h := f.hosts[name]
-			fallsBack := f.from.Inherited && len(h.nodes()) == 0
+			slots = append(slots, f.slots(name)...)
 			if f.from.Inherited {
-				fallback.inherited = fallsBack
-			}
-			for _, user := range distinct(append([]string{h.User}, slices.Sorted(maps.Keys(h.Users))...)) {
-				active := user == h.User
-				missing := user != "" && len(h.Users[user].nodes()) == 0 && (!active || len(h.nodes()) == 0)
-				slots = append(slots, ghSlot{user, fallsBack && active, missing, f.logout(name, user)})
+				fallback.inherited = f.hosts[name].isEmpty()
 			}
 		}
 	}
 	return append(slots, fallback)
+}
+
+// slots gives one for each of a host's accounts. gh turns to the keyring only
+// for a token that the file lacks.
+func (f *ghFile) slots(name string) (slots []ghSlot) {
+	host := f.hosts[name]
+	for _, user := range distinct(append([]string{host.User}, sortedKeys(host.Users)...)) {
+		active := user == host.User
+		inFile := !host.Users[user].isEmpty() || active && !host.isEmpty()
+		slots = append(slots, ghSlot{
+			account: user, inherited: f.from.Inherited && active && host.isEmpty(),
+			expected: user != "" && !inFile, logout: f.logout(name, user),
+		})
+	}
+	return slots
 }
 
 func (s *search) ghItems(host string, slots []ghSlot) (items []keyring.Item, err error) {

@@ -120,10 +120,10 @@ func (g *gitSearch) overrides() []gitSetting {
 }
 
 func (g *gitSearch) read(c *gitConfig) {
-	lastReset := map[gitSetting]int{}
+	lastReset := map[gitKey]int{}
 	for i, one := range c.settings {
 		if one.value == "" {
-			lastReset[gitSetting{section: one.section, subsection: one.subsection, name: one.name}] = i
+			lastReset[one.gitKey] = i
 		}
 	}
 	for i, one := range c.settings {
@@ -133,7 +133,7 @@ func (g *gitSearch) read(c *gitConfig) {
 		case one.is("credential", "helper") && one.value != "":
 			inUse = g.addHelper(c, i).servesAny(g.githubHosts())
 		case one.is("http", "extraheader"):
-			inUse = inUse && lastReset[gitSetting{section: one.section, subsection: one.subsection, name: one.name}] < i+1
+			inUse = inUse && lastReset[one.gitKey] <= i
 		}
 		g.addSetting(c, one, inUse)
 	}
@@ -149,7 +149,7 @@ func (s *search) findAskPass(c *gitConfig) {
 	}
 	gone := filepath.IsAbs(program) && !exists(program)
 	if program != "" && !gone && !slices.Contains([]string{"echo", "true", "false"}, filepath.Base(program)) {
-		s.miss(Unchecked{source, true, "git would ask this program for a login, and an editor's answers with the editor's own; it may prompt, so it is not run",
+		s.miss(Unchecked{source, true, "git would ask this program for a login, such as an editor's; it may prompt, so it is never run",
 			"export GIT_ASKPASS="})
 	}
 }

@@ -12,15 +12,19 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// gitSetting is section.subsection.name = value. Both of the last two may be secret.
+// gitKey is section.subsection.name. The subsection may hold a secret.
+type gitKey struct{ section, subsection, name string }
+
+// gitSetting is one key's value, which may be a secret.
 type gitSetting struct {
-	section, subsection, name, value string
+	gitKey
+	value string
 
 	file     string // "" for the environment
 	checkout bool   // a checkout's own config has it, or includes it
 }
 
-func (g gitSetting) is(section, name string) bool { return g.section == section && g.name == name }
+func (g gitKey) is(section, name string) bool { return g.section == section && g.name == name }
 
 // gitConfig is settings in the order that git reads them.
 type gitConfig struct {
@@ -34,14 +38,14 @@ type gitConfig struct {
 func (c *gitConfig) get(key string) gitSetting {
 	want := parseKey(key)
 	for _, g := range slices.Backward(c.settings) {
-		if g.is(want.section, want.name) && g.subsection == want.subsection {
+		if g.gitKey == want {
 			return g
 		}
 	}
 	return gitSetting{}
 }
 
-func parseKey(key string) (g gitSetting) {
+func parseKey(key string) (g gitKey) {
 	g.section, g.name, _ = strings.Cut(key, ".")
 	if i := strings.LastIndexByte(g.name, '.'); i >= 0 {
 		g.subsection, g.name = g.name[:i], g.name[i+1:]
@@ -101,8 +105,7 @@ func (s *search) listGit(c *gitConfig, dir string, args ...string) error {
 	}
 	for fields := strings.Split(out.stdout, "\x00"); len(fields) >= 3; fields = fields[3:] {
 		key, value, _ := strings.Cut(fields[2], "\n")
-		g := parseKey(key)
-		g.value, g.checkout = value, fields[0] == "local" || fields[0] == "worktree"
+		g := gitSetting{gitKey: parseKey(key), value: value, checkout: fields[0] == "local" || fields[0] == "worktree"}
 		if path, ok := strings.CutPrefix(fields[1], "file:"); ok {
 			g.file = under(c.root, path)
 		}

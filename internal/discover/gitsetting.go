@@ -53,7 +53,7 @@ func isMeantForGitHub(one gitSetting, found sighting) bool {
 }
 
 // key is the setting's name, without any login in it.
-func (g gitSetting) key() string {
+func (g gitKey) key() string {
 	if g.subsection == "" {
 		return g.section + "." + g.name
 	}
@@ -94,7 +94,7 @@ func (g *gitSearch) settingFix(c *gitConfig, one gitSetting, from Source) string
 // repeats reports whether the setting's file gives its key another value too.
 func (c *gitConfig) repeats(one gitSetting) bool {
 	return slices.ContainsFunc(c.settings, func(other gitSetting) bool {
-		return other.file == one.file && other.is(one.section, one.name) && other.subsection == one.subsection && other.value != one.value
+		return other.file == one.file && other.gitKey == one.gitKey && other.value != one.value
 	})
 }
 

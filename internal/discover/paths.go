@@ -2,10 +2,12 @@ package discover
 
 import (
 	"cmp"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/credcheck/credcheck/internal/userfile"
 )
@@ -42,4 +44,17 @@ func resolved(path string) string {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return !userfile.Absent(err)
+}
+
+func within(path, dir string) bool {
+	return dir != "" && (path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/"))
+}
+
+// glob matches a pattern below dir, whose own name is taken as it is.
+func glob(dir, pattern string) []string {
+	paths, _ := fs.Glob(os.DirFS(dir), pattern)
+	for i, path := range paths {
+		paths[i] = filepath.Join(dir, path)
+	}
+	return paths
 }

@@ -17,6 +17,7 @@ var samples = []struct {
 	{"~/.netrc", "machine github.com\n  login dev\n  password %\n", inherited, "github.com"},
 	{"~/.git-credentials", "https://dev:%@github.com\n", readable, "github.com"},
 	{"~/.bashrc", "export GH_TOKEN=%\n", inherited, "github.com"},
+	{"~/.zshrc", "export PATH=$HOME/bin:$PATH REPO_PATH=https://dev:%@github.com/acme\n", inherited, "github.com"},
 	{"~/.config/fish/config.fish", "set -gx GH_TOKEN %\n", inherited, "github.com"},
 	{".env", "# keys\nGITHUB_TOKEN=\"%\"\n", readable, "github.com"},
 	{".envrc", "use flake\nexport GH_ENTERPRISE_TOKEN=%\nexport GH_HOST=git.corp.test\n", readable, "git.corp.test"},
@@ -24,6 +25,7 @@ var samples = []struct {
 	{"~/.claude/settings.json", `{"env": {"GH_TOKEN": "%"}}`, inherited, "github.com"},
 	{".mcp.json", `{"gh": {"command": "docker", "args": ["-e", "GITHUB_PERSONAL_ACCESS_TOKEN=%"], "env": {"GITHUB_HOST": "https://acme.ghe.com"}}}`, inherited, "acme.ghe.com"},
 	{".vscode/mcp.json", "{\n// ours\n\"servers\": {\"gh\": {\"url\": \"https://api.githubcopilot.com/mcp/\", \"headers\": {\"Authorization\": \"Bearer %\"}},},\n} // end", inherited, "github.com"},
+	{"~/.config/Code/User/settings.json", `{"editor.tabSize": 2, "mcp": {"servers": {"gh": {"env": {"GITHUB_TOKEN": "%"}}}}}`, inherited, "github.com"},
 	{"~/.codex/config.toml", "[mcp_servers.gh]\nargs = [\"--gh-host\", \"https://acme.ghe.com\"]\nenv = { GITHUB_TOKEN = \"%\" }\n", inherited, "acme.ghe.com"},
 	{"~/.config/opencode/opencode.json", `{"mcp": {"db": {"command": ["db-mcp", "--api-key", "%"]}}}`, inherited, ""},
 	{"~/.config/hub", "github.com:\n- user: dev\n  oauth_token: %\n", readable, "github.com"},
@@ -125,4 +127,10 @@ func TestAskPassThatIsGoneIsNoSource(t *testing.T) {
 	l.find().only(0, 0)
 	l.Write("~/askpass.sh", "#!/bin/sh\n")
 	l.find().only(0, 1).missed("GIT_ASKPASS", "editor", inherited)
+}
+
+func TestSettingsThatAreAllCommentsAreNotMalformed(t *testing.T) {
+	l, value := newLab(t), token()
+	l.Write(".vscode/mcp.json", `// {"servers": {"gh": {"env": {"T": "`+value+`"}}}}`)
+	l.find().only(1, 0).has(value, readable)
 }

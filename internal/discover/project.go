@@ -74,7 +74,3 @@ func (s *search) packageFiles(root string, wanted func(name string) bool) (paths
 	})
 	return paths
 }
-
-func within(path, dir string) bool {
-	return dir != "" && (path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/"))
-}

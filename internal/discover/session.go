@@ -1,9 +1,7 @@
 package discover
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/credcheck/credcheck/internal/sessiondir"
 )
@@ -28,22 +26,12 @@ func (s *search) findSessionTokens() {
 
 func (s *search) findInSession(dir string, inherited bool) {
 	var host string
-	if record, _ := sessiondir.Open(s.Env.With(sessiondir.Variable + "=" + dir)); record != nil {
+	if record, _ := sessiondir.At(dir); record != nil {
 		host = record.Host
 	}
+	// The place is the folder of all the tokens: a report names repositories only when asked to.
+	from := Source{Kind: "session", Where: s.Env.Tilde(filepath.Join(dir, sessiondir.TokenFile(""))), Inherited: inherited, Host: host, Remove: sessionAdvice}
 	for _, path := range glob(dir, sessiondir.TokenFile("*/*")) {
-		repository := filepath.Base(filepath.Dir(path)) + "/" + filepath.Base(path)
-		from := Source{Kind: "session", Where: s.Env.Tilde(path), Detail: repository, Inherited: inherited, Host: host, Remove: sessionAdvice}
-		s.add(from, inSecret(strings.TrimSpace(string(s.read(path, maxFile, inherited))))...)
+		s.add(from, inSecret(string(s.read(path, maxFile, inherited)))...)
 	}
-}
-
-// glob matches a pattern below dir, whose own name is taken as it is.
-func glob(dir, pattern string) []string {
-	if _, err := os.Stat(dir); err != nil {
-		return nil
-	}
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(dir)
-	paths, _ := filepath.Glob(literal + "/" + pattern)
-	return paths
 }

@@ -10,13 +10,12 @@ import (
 	"github.com/credcheck/credcheck/internal/sshconfig"
 )
 
-// sshUse is what the ssh that git starts would use, by path, with the setting
-// that says so.
+// sshUse is what the ssh that git starts would use.
 type sshUse struct {
-	inUse    bool // git can start ssh at all
-	keys     map[string]string
-	agents   map[string]string
-	keychain bool // macOS may supply passphrases
+	inUse    bool              // git can start ssh at all
+	keys     map[string]bool   // by path, and whether a setting names it
+	agents   map[string]string // by socket, the setting that names it
+	keychain bool              // macOS may supply passphrases
 }
 
 func (s *search) findSSH() {
@@ -25,7 +24,7 @@ func (s *search) findSSH() {
 	if own != "" {
 		s.startAgent(s.absolute(own), Source{Detail: "$SSH_AUTH_SOCK", Inherited: true})
 	}
-	use := &sshUse{keys: map[string]string{}, agents: map[string]string{}}
+	use := &sshUse{keys: map[string]bool{}, agents: map[string]string{}}
 	usual := sshconfig.Load(s.Env)
 	configs := []*sshconfig.Config{usual}
 	for _, c := range s.git() {
@@ -66,48 +65,59 @@ func (s *search) sshCommand(c *gitConfig) (words []string, byCheckout bool) {
 // whose sockets may be called.
 func (s *search) addSSHUse(use *sshUse, c *gitConfig, usual *sshconfig.Config, args []string, byCheckout bool) *sshconfig.Config {
 	config := usual.WithArguments(args, c.root)
+	trusted := config
+	if byCheckout {
+		trusted = usual
+	}
 	for _, alias := range s.sshAliases(c, config) {
-		files, sure := config.Lookup(alias, "identityfile")
-		for _, file := range files {
-			for _, path := range s.named(config, file, alias, c.root) {
-				use.keys[path] = s.settingPlace(file)
-			}
-		}
-		if !sure && alias != "ssh.github.com" {
-			for _, keyType := range []string{"rsa", "ecdsa", "ecdsa_sk", "ed25519", "ed25519_sk", "dsa", "xmss"} {
-				use.keys[s.Env.Expand("~/.ssh/id_"+keyType)] += ""
-			}
-		}
-		keychain, _ := config.Lookup(alias, "usekeychain")
-		use.keychain = use.keychain || len(keychain) > 0 && strings.EqualFold(keychain[0].Value, "yes")
+		s.addOfferedKeys(use, config, alias, c.root)
 		agents, _ := config.Lookup(alias, "identityagent")
 		for _, agent := range agents {
 			for _, socket := range s.named(config, agent, alias, c.root) {
-				if byCheckout && !slices.Contains(usual.Settings, agent) {
-					where := s.Env.Tilde(c.root)
-					s.miss(Unchecked{"the SSH agent that core.sshCommand names in " + where, true, "a checkout's own config names it, so it is never called",
-						"git -C " + shellPath(where) + " config --unset-all core.sshCommand"})
-				} else {
+				if slices.Contains(trusted.Settings, agent) {
 					use.agents[socket] = "IdentityAgent in " + s.settingPlace(agent)
+				} else {
+					s.miss(Unchecked{"the SSH agent that core.sshCommand names in " + s.Env.Tilde(c.root), true,
+						"a checkout's own config names it, so it is never called", s.gitIn(c.root) + " config --unset-all core.sshCommand"})
 				}
 			}
 		}
 	}
-	if byCheckout {
-		return usual
+	return trusted
+}
+
+// addOfferedKeys adds the key files that ssh, started in dir, would offer to a host.
+func (s *search) addOfferedKeys(use *sshUse, config *sshconfig.Config, alias, dir string) {
+	files, sure := config.Lookup(alias, "identityfile")
+	for _, file := range files {
+		for _, path := range s.named(config, file, alias, dir) {
+			use.keys[path] = true
+		}
 	}
-	return config
+	if !sure {
+		for _, keyType := range []string{"rsa", "ecdsa", "ecdsa_sk", "ed25519", "ed25519_sk", "dsa", "xmss"} {
+			if path := s.Env.Expand("~/.ssh/id_" + keyType); !use.keys[path] {
+				use.keys[path] = false
+			}
+		}
+	}
+	keychain, _ := config.Lookup(alias, "usekeychain")
+	use.keychain = use.keychain || len(keychain) > 0 && strings.EqualFold(keychain[0].Value, "yes")
 }
 
 // sshAliases are the names that git gives ssh: GitHub's hosts, the user's
 // aliases for them, and the hosts of the checkout's remotes.
 func (s *search) sshAliases(c *gitConfig, config *sshconfig.Config) []string {
-	aliases := []string{"ssh.github.com"}
+	const port443 = "ssh.github.com" // counts only where a setting or a remote shows that it is used
+	var aliases []string
 	for _, host := range s.githubHosts() {
 		name, _, _ := strings.Cut(host, ":")
 		aliases = append(aliases, name)
 	}
-	known := hosts(slices.Clone(aliases))
+	known := append(hosts{port443}, aliases...)
+	if files, _ := config.Lookup(port443, "identityfile"); len(files) > 0 {
+		aliases = append(aliases, port443)
+	}
 	for _, alias := range config.Aliases() {
 		if known.has(config.HostName(alias)) {
 			aliases = append(aliases, alias)

@@ -195,3 +195,12 @@ func TestAnAgentIsAskedOnlyForItsList(t *testing.T) {
 	const requestIdentities = "\x00\x00\x00\x01\x0b"
 	equal(t, "all that was sent", <-heard, requestIdentities)
 }
+
+func TestDefaultKeyIsOfferedOnlyWhereNoOtherIsNamed(t *testing.T) {
+	l := newCheckout(t)
+	key := l.NewSSHKey("~/.ssh/id_ed25519", "")
+	l.Write("~/.ssh/config", "Host github.com\n IdentityFile ~/.ssh/work\n")
+	l.find().has(key, readable)
+	l.OK("git", "remote", "add", "origin", "ssh://git@ssh.github.com:443/acme/web.git")
+	l.find().has(key, inherited)
+}

@@ -28,8 +28,8 @@ func (s *search) findKeyFiles(use *sshUse, config *sshconfig.Config) {
 		}
 	}
 	for _, path := range distinct(paths) {
-		namedBy, offered := use.keys[path]
-		if _, err := os.Lstat(path); err != nil && (namedBy == "" || userfile.Absent(err)) || !notOwnSocket(path) {
+		named, offered := use.keys[path]
+		if _, err := os.Lstat(path); err != nil && (!named || userfile.Absent(err)) || !notOwnSocket(path) {
 			continue
 		}
 		s.start(s.Env.Tilde(path), offered, func() { s.readKeyFile(path, offered, use.keychain) })

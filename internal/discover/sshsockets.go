@@ -1,13 +1,15 @@
 package discover
 
 import (
+	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/credcheck/credcheck/internal/sshconfig"
 )
 
 // findOtherAgents lists the agents other than SSH_AUTH_SOCK's, and returns every
-// agent's socket. It looks only in the machine's own folders.
+// agent's socket.
 func (s *search) findOtherAgents(use *sshUse, config *sshconfig.Config) map[string]bool {
 	seen := map[string]bool{resolved(s.absolute(s.Env.Get("SSH_AUTH_SOCK"))): true}
 	list := func(socket string, from Source) {
@@ -26,15 +28,26 @@ func (s *search) findOtherAgents(use *sshUse, config *sshconfig.Config) map[stri
 			}
 		}
 	}
-	for _, socket := range slices.Concat(
-		ownSockets(s.Env.TempDir(), "ssh-*/agent.*", "com.apple.launchd.*/Listeners"),
-		ownSockets(s.Env.RuntimeDir(), "gnupg/S.gpg-agent.ssh", "keyring/ssh", "gcr/ssh", "ssh-agent*", "openssh_agent", "ssh-*/agent.*"),
-		ownSockets(s.Env.Home(), ".ssh/agent/*", ".ssh/*agent*", ".ssh/*auth*", ".1password/agent.sock", ".gnupg/S.gpg-agent.ssh", ".bitwarden-ssh-agent.sock",
-			"Library/Group Containers/2BUA8C4S2C.com.1password/t/agent.sock"),
-	) {
+	for _, socket := range s.usualAgents() {
 		list(socket, Source{})
 	}
 	return seen
+}
+
+// usualAgents are the sockets that agents make when nothing tells them where.
+func (s *search) usualAgents() []string {
+	const launchd = "com.apple.launchd.*/Listeners"
+	sockets := slices.Concat(
+		ownSockets(s.Env.TempDir(), "ssh-*/agent.*", launchd),
+		ownSockets(s.Env.RuntimeDir(), "gnupg/S.gpg-agent.ssh", "keyring/ssh", "gcr/ssh", "ssh-agent*", "openssh_agent", "ssh-*/agent.*"),
+		ownSockets(s.Env.Home(), ".ssh/agent/*", ".ssh/*agent*", ".ssh/*auth?sock*", ".1password/agent.sock", ".gnupg/S.gpg-agent.ssh",
+			".bitwarden-ssh-agent.sock", "Library/Group Containers/2BUA8C4S2C.com.1password/t/agent.sock"),
+	)
+	// launchd keeps its own outside TMPDIR. It belongs to this machine if TMPDIR is the one that launchd gives.
+	if runtime.GOOS == "darwin" && filepath.Base(s.Env.TempDir()) == "T" {
+		sockets = append(sockets, ownSockets("/private", "tmp/"+launchd, "var/run/"+launchd)...)
+	}
+	return sockets
 }
 
 // findControlSockets finds the connections that ssh keeps open. Connecting shows

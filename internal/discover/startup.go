@@ -26,9 +26,7 @@ func (s *search) findInStartup() {
 		}
 	}
 	for _, a := range sh.assignments {
-		if !strings.HasSuffix(a.name, "PATH") || redirects(a.name) { // those are long, and set again and again
-			sh.report(a)
-		}
+		sh.report(a)
 	}
 	for _, f := range sh.files {
 		if f != nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -84,8 +85,12 @@ func parseTree(syntax catalog.Syntax, text []byte) (*node, error) {
 // parseJSON goes by tokens, which keeps repeated keys and their lines.
 func parseJSON(root *node, text []byte) (err error) {
 	if !json.Valid(text) {
-		// A last comment may lack its line end. Standardize keeps every offset.
-		if text, err = hujson.Standardize(append(bytes.Clone(text), '\n')); err != nil || !json.Valid(text) {
+		// Standardize keeps every offset, and changes its argument.
+		if blank, err := hujson.Standardize(slices.Concat(text, []byte("\n{}"))); err == nil && string(bytes.TrimSpace(blank)) == "{}" {
+			return nil // it is all comments
+		}
+		// A last comment may lack its line end.
+		if text, err = hujson.Standardize(slices.Concat(text, []byte("\n"))); err != nil || !json.Valid(text) {
 			return errSyntax
 		}
 	}
