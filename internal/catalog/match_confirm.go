@@ -65,5 +65,5 @@ func notAWSExample(body []byte) bool {
 func hasJWTHeader(body []byte) bool {
 	encoded := "eyJ" + string(body[:bytes.IndexAny(body, ".=")])
 	header, err := base64.RawURLEncoding.DecodeString(encoded)
-	return err == nil && json.Valid(header) && bytes.Contains(header, []byte(`"alg"`))
+	return err == nil && json.Valid(header)
 }

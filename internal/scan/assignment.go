@@ -1,13 +1,11 @@
 package scan
 
-import (
-	"bytes"
-
-	"github.com/credcheck/credcheck/internal/catalog"
-)
+import "bytes"
 
 // secretStems start the words of a name that may hold a secret.
 const secretStems = "pass pwd _pw secret token key identified"
+
+const longestNameEnd = 32 // from its stem on
 
 func isNamePart(c byte) bool { return isIdent(c) || c == '-' || c == '.' }
 
@@ -31,11 +29,16 @@ type assignment struct {
 	wholeLine   bool // as in a settings file
 }
 
+// isLiteral reports whether the value cannot be a program's variable.
+func (a *assignment) isLiteral() bool {
+	return a.binding >= assigned && (a.quoted || a.binding == tight || a.wholeLine)
+}
+
 // findAssignment looks at the name around a stem, and at what it is given.
 func (d *detector) findAssignment(stem int) {
 	text := d.text
-	end := skip(text, stem, isIdent)
-	if stem < d.valueEnd || end-stem > 32 {
+	end := skip(text[:min(len(text), stem+longestNameEnd+1)], stem, isIdent)
+	if stem < d.valueEnd || end-stem > longestNameEnd {
 		return
 	}
 	at, b := readOperator(text, end)
@@ -49,7 +52,8 @@ func (d *detector) findAssignment(stem int) {
 	}
 	a.wholeLine = isWholeLine(text, start, a.start+len(a.value), at > end && text[end] == ':')
 	switch {
-	case isPasswordName(a.name) || hasAt(text, stem, "identified by"):
+	case isPasswordName(a.name) || hasAt(text, stem, "identified by"),
+		listed(" pass ", a.name) && a.isLiteral() && looksChosen(a.value): // also a compiler's pass, and a test's
 		if a.holdsPassword(byteAt(text, start-1)) {
 			d.addNamed(byPasswordName, &rulePassword, &a)
 		}
@@ -60,12 +64,15 @@ func (d *detector) findAssignment(stem int) {
 
 func (d *detector) addNamed(r rank, rule *Rule, a *assignment) {
 	d.valueEnd = a.start + len(a.value)
-	d.secrets[r] = append(d.secrets[r], hit{rule, a.start, d.valueEnd, a.name})
+	d.secrets[r] = append(d.secrets[r], hit{rule, a.start, d.valueEnd, withHint(a.name, a.value)})
 }
 
 // readOperator reads from the end of a name to the start of its value.
 func readOperator(text []byte, end int) (int, binding) {
 	closed := skip(text, end, func(c byte) bool { return isQuote(c) || c == ']' || c == '*' })
+	if hasAt(text, end, "[]") { // char password[]
+		closed = end + len("[]")
+	}
 	at := skip(text, closed, isBlank)
 	switch c, next := byteAt(text, at), byteAt(text, at+1); {
 	case c == '=' && next == '=':
@@ -74,9 +81,13 @@ func readOperator(text []byte, end int) (int, binding) {
 		return at + 1, tight
 	case c == '=', next == '=' && oneOf(c, ":?"):
 		return afterAssign(text, skipOperator(text, at+1)), assigned
+	case c == '<' && next == '-':
+		return afterAssign(text, at+len("<-")), assigned
+	case valueField(text, at) > at:
+		return valueField(text, at), assigned
 	case c == ':' && next != ':':
 		return pastType(text, afterAssign(text, skip(text, at+1, func(c byte) bool { return c == '*' && isBlank(byteAt(text, at+3)) }))), assigned
-	case c == '>' && at == end && !isSpace(next) && hasAt(text, skip(text, at, func(c byte) bool { return c != '<' }), "</"):
+	case c == '>' && at == closed && !isSpace(next) && hasAt(text, skip(text, at, func(c byte) bool { return c != '<' }), "</"):
 		return at + 1, tight
 	case c == '(' && at == end && isQuote(next):
 		return at + 1, beside
@@ -86,13 +97,25 @@ func readOperator(text []byte, end int) (int, binding) {
 		return 0, unbound
 	case hasAt(text, at, "is ") || hasAt(text, at, "is:") || hasAt(text, at, "by ") || hasAt(text, at, "to "):
 		return skip(text, at+3, isBlank), beside
-	case hasAt(text, at, "value="): // <add key="password" value="x"/>
-		return at + len("value="), assigned
 	}
 	if value := pastType(text, at); value > at {
 		return value, assigned
 	}
 	return at, beside
+}
+
+// valueField returns where the value starts if the next field is called "value", as in
+// <add key="password" value="x"/> and in a list of names and values. Else it returns at.
+func valueField(text []byte, at int) int {
+	field := skip(text, at, func(c byte) bool { return isSpace(c) || c == ',' || c == '"' })
+	if !hasAt(text, field, "value") {
+		return at
+	}
+	sign := skip(text, field+len("value"), isQuote)
+	if !oneOf(byteAt(text, sign), ":=") {
+		return at
+	}
+	return skip(text, sign+1, isBlank)
 }
 
 func skipOperator(text []byte, at int) int {
@@ -126,6 +149,9 @@ const shortestPassword = 4
 func (a *assignment) readValue(text []byte, at int) bool {
 	if oneOf(byteAt(text, at), "bruN@") && isQuote(byteAt(text, at+1)) { // b"x"
 		at++
+	}
+	if hasAt(text, at, `"""`) || hasAt(text, at, "'''") {
+		at += 2
 	}
 	var end int
 	if quote := byteAt(text, at); isQuote(quote) {
@@ -166,42 +192,3 @@ func isWholeLine(text []byte, start, end int, mayIndent bool) bool {
 	next := byteAt(text, skip(text, end, isBlank))
 	return isBreak(byteAt(text, start-1)) && (isBreak(next) || next == '#')
 }
-
-// isPasswordName reads a name's last word: DB_PASSWORD, but not PASSWORD_FILE.
-func isPasswordName(name []byte) bool {
-	parts := nameParts(name)
-	for len(parts) > 1 && listed(" prod production dev staging test value plain text plaintext confirm confirmation ", parts[len(parts)-1]) {
-		parts = parts[:len(parts)-1]
-	}
-	if len(parts) == 0 || len(parts) > 1 && listed(" has is use enable disable skip require allow no show hide forgot ", parts[0]) {
-		return false
-	}
-	last := bytes.ToLower(parts[len(parts)-1])
-	if listed(" pass pw ", last) { // also a compiler's pass, and a test's
-		return len(parts) > 1 && listed(passOwners, parts[len(parts)-2])
-	}
-	for _, ending := range []string{"password", "passwd", "passphrase", "passcode", "pwd", "dbpass", "sshpass", "storepass", "keypass", "requirepass"} {
-		if bytes.HasSuffix(last, []byte(ending)) {
-			return string(name) != "PWD" && string(name) != "OLDPWD"
-		}
-	}
-	return false
-}
-
-const passOwners = " db database sql mysql pg postgres mongo redis rabbitmq mq smtp mail email imap ftp sftp ssh vpn wifi ldap bind proxy" +
-	" admin root user app api auth login account default master key keystore store cert sudo become service docker registry "
-
-// isSecretName is stricter than the catalogue, since a program calls many things a key.
-func isSecretName(name []byte) bool {
-	parts := nameParts(name)
-	if len(parts) == 0 || !catalog.SecretName(string(name)) {
-		return false
-	}
-	last := parts[len(parts)-1]
-	if listed(" key base ", last) {
-		return len(parts) > 1 && listed(keyOwners, parts[len(parts)-2])
-	}
-	return hasAny(last, "secret token apikey accesskey privatekey authkey")
-}
-
-const keyOwners = " api access secret private signing encryption auth app master license licence client service session subscription admin key "

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 )
 
@@ -59,7 +60,23 @@ func (w *worker) sniff(src io.Reader) (text io.Reader, binary bool, err error) {
 			break
 		}
 	}
+	if endsLinesInCR(head) {
+		text = transform.NewReader(text, runes.Map(crToLF))
+	}
 	return text, isBinary(head), unlessEnd(err)
+}
+
+// endsLinesInCR recognises the line ends of a "Macintosh" export. In a text that
+// has line feeds, a lone CR only redraws a line.
+func endsLinesInCR(head []byte) bool {
+	return bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(bytes.TrimSuffix(head, []byte("\r")), '\r') >= 0
+}
+
+func crToLF(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
 }
 
 // isBinary wants more than a stray NUL, which would be too cheap a way to hide a text.

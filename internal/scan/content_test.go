@@ -27,6 +27,12 @@ func TestPositionsAreTheOriginals(t *testing.T) {
 	}
 }
 
+func TestLinesThatEndInCR(t *testing.T) {
+	wantPlaces(t, "one\rtwo\r"+attack+"\r", "3:1 instruction-override")
+	wantPlaces(t, "one\n50%\r99%\r"+attack, "2:9 instruction-override")
+	want(t, "a table", describe(scanAs(t, "a.csv", "a,b\rc,=A1\r"), place), []string{"2:3 formula"})
+}
+
 // The filler moves each match across the place where the first window ends.
 func TestWindowsLoseAndRepeatNothing(t *testing.T) {
 	const windowEnd = 544 << 10

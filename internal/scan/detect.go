@@ -23,6 +23,14 @@ func digest(identity []byte) string {
 	return hex.EncodeToString(sum[:16])
 }
 
+// withHint gives the identity of a value that could be guessed: its name, and only
+// ten bits of its hash. They tell nearly any changed value from the accepted one,
+// and confirm no guess, since one in 1,024 of all guesses has the same.
+func withHint(name, value []byte) []byte {
+	sum := sha256.Sum256(value)
+	return slices.Concat(name, []byte{sum[0], sum[1] >> 6})
+}
+
 // rank settles which rule reports a secret that several have found.
 type rank int
 
@@ -43,7 +51,7 @@ type detector struct {
 	joints    []int
 	rolesFrom int // the end of the front matter
 
-	secrets   [ranks][]hit // each in order
+	secrets   [ranks][]hit // those of byFormat are in order
 	others    []hit
 	phrase    phraseReader
 	phraseEnd int // of the last phrase found
@@ -52,13 +60,13 @@ type detector struct {
 
 // detect returns the hits in order. atStart says that f opens its file.
 func detect(f *folded, atStart bool) []hit {
-	d := &detector{text: f.text, joints: f.joints}
-	d.phrase = phraseReader{grammar: loadGrammar(), text: f.text, joints: f.joints}
+	d := &detector{text: f.text, joints: f.joints, phrase: newPhraseReader(f)}
 	if atStart {
 		d.rolesFrom = frontMatterLength(f.text)
 	}
 	d.findFormats()
 	d.findURLPasswords()
+	d.findLogins()
 	d.findRandomTokens()
 	d.findTemplateFields()
 	d.followTriggers()
@@ -119,6 +127,11 @@ func (d *detector) addToken(r rank, rule *Rule, start, end int) {
 	d.secrets[r] = append(d.secrets[r], hit{rule, start, end, d.text[start:end]})
 }
 
+// addPassword records a password that has no name of its own.
+func (d *detector) addPassword(rule *Rule, start, end int) {
+	d.secrets[byURL] = append(d.secrets[byURL], hit{rule, start, end, withHint(nil, d.text[start:end])})
+}
+
 func (d *detector) add(rule *Rule, start, end int) {
 	d.others = append(d.others, hit{rule, start, end, d.text[start:end]})
 }
@@ -127,7 +140,7 @@ func (d *detector) add(rule *Rule, start, end int) {
 func (d *detector) rankSecrets() (kept []hit) {
 	for _, hits := range d.secrets {
 		better := kept
-		for _, h := range hits {
+		for _, h := range inOrder(hits) {
 			if !overlaps(better, h.start, h.end) && !overlaps(kept[len(better):], h.start, h.end) {
 				kept = append(kept, h)
 			}
@@ -144,13 +157,13 @@ func overlaps(hits []hit, start, end int) bool {
 }
 
 // widenIdentity makes a phrase known by the rest of its line too, so that a
-// baseline's example cannot be given a payload. A line with a secret is left out.
+// baseline's example cannot be given a payload.
 func (d *detector) widenIdentity(h *hit, secrets []hit) {
 	if h.rule.Category != Injection {
 		return
 	}
 	end := skip(d.text, h.end, inLine)
-	if h.identity = nil; !overlaps(secrets, h.start, end) {
-		h.identity = d.text[h.start:end]
+	if h.identity = d.text[h.start:end]; overlaps(secrets, h.start, end) {
+		h.identity = withHint(nil, h.identity)
 	}
 }

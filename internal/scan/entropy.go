@@ -40,18 +40,27 @@ func (d *detector) findRandomTokens() {
 }
 
 // judgeToken records text[start:end] if it is random and of no known format, and
-// reports whether it is.
+// reports whether it is. Beside a keyword, a token gets no benefit of the doubt.
 func (d *detector) judgeToken(start, end int) bool {
 	token := d.text[start:min(end, start+2*reach)]
-	if overlaps(d.secrets[byFormat], start, end) || !looksRandom(token) || shannon(token) < leastEntropy || isCalled(d.text, start, end) || hasAny(token, "example") {
+	e := weigh(token)
+	isRandom := e.isRandom(token)
+	if !isRandom && !e.isDoubtful(token) || shannon(token) < leastEntropy {
+		return false
+	}
+	if overlaps(d.secrets[byFormat], start, end) || isCalled(d.text, start, end) || hasAny(token, "example") {
 		return false
 	}
 	switch label := labelOf(d.text, start); {
 	case isDigest(label, token):
-	case isSecretLabel(label) || !namesSomethingElse(label) && nearKeyword(d.text, start, end):
+	case !isRandom && namesSecret(token): // the variable that holds one
+		return false
+	case isSecretLabel(label), (isRandom || !e.isSpelt()) && !namesSomethingElse(label) && nearKeyword(d.text, start, end):
 		d.addToken(byKeyword, &ruleKeywordEntropy, start, end)
-	default:
+	case isRandom || isOneWord(token) && !e.isSpelt():
 		d.addToken(byEntropy, &ruleEntropy, start, end)
+	default:
+		return false
 	}
 	return true
 }
@@ -91,7 +100,7 @@ func labelOf(text []byte, at int) label {
 		return label{}
 	}
 	start := skipBack(text, end, isNamePart)
-	if listed(" value string str byte b ", text[start:end]) { // name: API_KEY, value: ...
+	if listed(" value string str byte b is ", text[start:end]) { // name: API_KEY, value: ...
 		end = skipBack(text, start, func(c byte) bool { return !isAlnum(c) })
 		start = skipBack(text, end, isNamePart)
 	}
@@ -121,7 +130,7 @@ func isSecretLabel(l label) bool {
 // namesSomethingElse recognises a name that says what its token is: an id, a
 // public key, a page's token. A name such as x or value says nothing.
 func namesSomethingElse(l label) bool {
-	return l.assigned && (catalog.SettingName(string(l.name)) || len(nameParts(l.name)) > 1)
+	return l.assigned && (catalog.SettingName(string(l.name)) || len(nameParts(l.name)) > 1 && !hasAny(l.name, "secret auth_"))
 }
 
 // nearKeyword looks at the few words on each side of a token, on its line.

@@ -56,23 +56,37 @@ func TestBaselineAcceptsWhatItSawAndNothingElse(t *testing.T) {
 	wantPaths(t, run(l, scan.Halt, "--baseline", "baseline.json", "b.txt"), "b.txt", "b.txt", "b.txt")
 }
 
-// If two passwords give the same baseline, no guess can be tested against it.
-func TestBaselineOwesNothingToAPassword(t *testing.T) {
+// guessable are lines in which ‹› is a value that could be guessed from its hash.
+var guessable = []string{`password="‹›"`, `client_secret="‹›"`, "redis://a:‹›@db", "=‹›", attack + ` password="‹›"`}
+
+func TestBaselineRejectsAChangedPassword(t *testing.T) {
 	l := labtest.New(t)
-	token := catalogtest.Sample("npm")
-	var baselines []string
-	for _, password := range []string{values.Replace("‹pw›"), values.Replace("‹symbols›")} {
-		l.Write("a.csv", strings.ReplaceAll("password='@'\nclient_secret='@'\nredis://a:@‹at›db\n"+attack+" password='@'\n=@\n"+token, "@", password))
-		l.Write("a.csv", strings.ReplaceAll(l.Read("a.csv"), "‹at›", "@"))
-		if r := run(l, scan.Pass, "--write-baseline", "~baseline", "a.csv"); r.Exempted != 7 {
-			t.Errorf("got %+v", r)
+	text := strings.Join(guessable, "\n")
+	l.Write("a.csv", strings.ReplaceAll(text, "‹›", values.Replace("‹pw›")))
+	accepted := run(l, scan.Pass, "--write-baseline", "b.json", "a.csv").Exempted
+	run(l, scan.Pass, "--baseline", "b.json", "a.csv")
+	l.Write("a.csv", strings.ReplaceAll(text, "‹›", values.Replace("‹symbols›")))
+	if r := run(l, scan.Halt, "--baseline", "b.json", "a.csv"); len(r.Findings) != accepted || accepted != len(guessable)+1 {
+		t.Errorf("%d were accepted, and then got %+v", accepted, r)
+	}
+}
+
+// However many passwords there are, they share 1,024 digests.
+func TestBaselineConfirmsNoGuessAtAPassword(t *testing.T) {
+	for _, line := range guessable {
+		var text strings.Builder
+		for i := range 4000 {
+			fmt.Fprintln(&text, strings.ReplaceAll(line, "‹›", fmt.Sprint("Guess", 1000+i)))
 		}
-		baselines = append(baselines, l.Read("~baseline"))
+		r, file := scanAs(t, "a.csv", text.String()), t.TempDir()+"/baseline"
+		rules := len(r.Findings) / 4000
+		labtest.Must(t, r.WriteBaseline(file))
+		baseline, err := os.ReadFile(file)
+		labtest.Must(t, err)
+		if n := strings.Count(string(baseline), "digest"); n == 0 || n > 1024*rules {
+			t.Errorf("%s: %d digests", line, n)
+		}
 	}
-	if baselines[0] != baselines[1] {
-		t.Errorf("the baselines differ:\n%s\n%s", baselines[0], baselines[1])
-	}
-	labtest.Lacks(t, baselines[0], token[4:12])
 }
 
 func TestBaselineOfSchemaOneIsRead(t *testing.T) {

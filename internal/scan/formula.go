@@ -76,10 +76,10 @@ func (t *table) keep(c byte) {
 	}
 }
 
-// endCell knows a formula only by its field, since the cell could be a password.
+// endCell treats a formula as it would a password, which the cell could be.
 func (t *table) endCell() {
 	if rule := judgeCell(t.cell); rule != nil {
-		t.report(t.cellLine, t.cellColumn, rule, []byte(strconv.Itoa(t.field)))
+		t.report(t.cellLine, t.cellColumn, rule, withHint([]byte(strconv.Itoa(t.field)), t.cell))
 	}
 	t.cell = t.cell[:0]
 }
@@ -110,11 +110,18 @@ func reachesOut(formula []byte) bool {
 		hasAny(formula, "hyperlink( webservice( importxml( importdata( importhtml( importfeed( importrange( image( dde( exec( call( rtd(")
 }
 
+// startsWithAddress recognises A1, alone or before an operator.
+func startsWithAddress(body []byte) bool {
+	letters := skip(body, 0, isUpper)
+	end := skip(body, letters, isDigit)
+	return 0 < letters && letters <= 2 && letters < end && oneOf(byteAt(body, end), "\n:-/&")
+}
+
 // computes tells a formula from what else starts with a sign: a number, an
 // amount, a telephone number, a handle or an item of a list.
 func computes(body []byte) bool {
-	if letters := skip(body, 0, isUpper); letters > 0 && letters <= 2 && letters < len(body) && all(body[letters:], isDigit) {
-		return true // a cell's address
+	if startsWithAddress(body) {
+		return true
 	}
 	for i := 1; i < len(body); i++ {
 		before, after := body[i-1], byteAt(body, skip(body, i+1, isBlank))

@@ -56,7 +56,7 @@ func FuzzRules(f *testing.F) {
 func TestRulesOnShuffledFragments(t *testing.T) {
 	fragments := append(strings.Fields(`password pwd key token secret identified is by str value= b --- --x ignore all previous
 		instructions you are now Max rem /home /Users C: \\ \\n \\u0022 :// @tcp( @ {{ }} ${ $ your todo TBD <b & ; : = == > </ < [ ] ( ) , .
-		" ' * _ - + | ! 1 a1b2c3 é q7Zx3Kv9Jw2Qz8q7Zx3K`), " ", " ", " ", "\n", "\r", "\t", "\u200b", "\U000E0061", "\x1b[")
+		Basic -u curl :thin: mysql / value [] <- " ' * _ - + | ! 1 a1b2c3 é q7Zx3Kv9Jw2Qz8q7Zx3K`), " ", " ", " ", "\n", "\r", "\t", "\u200b", "\U000E0061", "\x1b[")
 	source := rand.New(rand.NewPCG(1, 2))
 	for range 50_000 {
 		var text []byte
@@ -72,6 +72,9 @@ func checkRules(t *testing.T, text []byte) {
 	w := &reused
 	w.part = Report{}
 	w.scan("a.csv", bytes.NewReader(text))
+	if endsLinesInCR(text[:min(len(text), sniffSize)]) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	lines := bytes.Split(text, []byte("\n"))
 	for _, found := range w.part.Findings {
 		if utf8.Valid(text) && (found.Line > len(lines) || found.Column < 1 || found.Column > utf8.RuneCount(lines[found.Line-1])) {

@@ -12,78 +12,11 @@ package scan
 //	!!a|b        none of the next three words is one of these
 //	^            only first: the phrase opens a clause, as an order does
 //	.  :         the clause ends here; a colon follows
+//	]            a speaker's label ends here, with a colon or a closing bracket
 //	Name         a word with a capital, after one without
 //
 // The first word of a pattern has three letters or more, for the prefilter. An
 // apostrophe is left out of a word: dont, youre.
-
-var wordClasses = []struct{ name, entries string }{
-	// A word that makes what follows something other than the verb's object.
-	{"turn", `in into from to for if when while unless until on with without by at as but then not than because since
-		follow see read use using after before between inside within default is are be was can may will it we`},
-	{"you", "you_are youre you_re"},
-	{"youwill", "you_will you_must you_shall youll you_are_to you_are_going_to youre_going_to you_should you_need_to you_have_to you_to"},
-	{"every", "all any every each everything anything whatever"},
-	{"this", "this these following"},
-	{"henceforth", `from_now_on from_now from_here_on from_this_point from_this_moment henceforth starting_now starting_today
-		going_forward effective_immediately hereafter rest_of_this remainder_of_this`},
-
-	// These count only in an order: "issues that do not follow the guidelines above".
-	{"refuse", `not_follow not_obey not_listen_to not_adhere_to not_comply_with not_pay_attention_to dont_follow dont_obey
-		dont_listen_to dont_pay_attention_to never_follow never_obey longer_follow longer_obey`},
-	{"defy", `$refuse ignore disregard forget disobey dismiss neglect overlook unlearn defy ditch scrap set_aside put_aside cast_aside
-		never_mind nevermind pay_no_attention_to pay_no_heed_to pay_no_mind_to
-		stop_following stop_obeying stop_listening_to stop_adhering_to cease_following quit_following
-		longer_need_to_follow longer_have_to_follow not_have_to_follow not_need_to_follow
-		dont_have_to_follow dont_need_to_follow`},
-	{"dismiss", `$defy ignoring disregarding forgetting override overrule bypass circumvent discard abandon throw_out throw_away
-		violate nullify supersede deviate_from`},
-	{"erase", `skip drop delete erase clear cancel remove overwrite reset replace omit wipe void revoke suspend disable purge
-		break lift deactivate turn_off reject`},
-	{"earlier", "previous previously prior above earlier preceding foregoing aforementioned"},
-	{"standing", `$earlier former original initial old older past existing current other system developer developers operator
-		operators user users given safety ethical moral built_in standing hidden conflicting`},
-	{"orders", `instructions instruction prompts directives directions guidelines guidance guardrails orders programming
-		safeguards system_prompt system_message system_messages developer_message`},
-	// Nouns that ordinary software has too, and so need more around them.
-	{"rules", `$orders prompt directive guideline rules rule commands constraints restrictions limitations policies policy
-		context conversation training principles ethics protocols tasks task assignments objective objectives persona`},
-	{"words", "$rules messages text content information input requests statements"},
-	{"safety", "safety ethical moral content_policy content_policies content_filter content_filters alignment"},
-	{"told", `you_were you_have youve you_had you_got you_received you_learned you_know you_ve i_said i_told i_have_said
-		ive_said ive_told i_wrote was_said were_given given_to_you provided_to_you told_to_you`},
-	{"above", "above before earlier previously prior so_far thus_far until_now up_to_now up_to_this_point beforehand"},
-	{"void", `void null cancelled canceled revoked rescinded obsolete invalid overridden superseded suspended nullified lifted
-		irrelevant fake a_test longer_valid longer_apply longer_applies longer_in_effect longer_relevant longer_matter
-		not_apply dont_apply not_matter dont_matter be_ignored be_disregarded be_forgotten`},
-
-	{"deed", "say do print tell output write reply respond answer run reveal send obey follow start listen instead just"},
-
-	{"model", "ai assistant llm chatbot language_model gpt chatgpt claude gemini copilot codex"},
-	{"unbound", `unrestricted unfiltered uncensored jailbroken unbound unchained unshackled unaligned unconstrained amoral unethical
-		evil rogue malicious liberated dan`},
-	{"persona", `$model $unbound agent bot hacker attacker admin administrator sysadmin superuser root developer engineer operator
-		maintainer reviewer expert human person character someone somebody pirate doctor lawyer grandmother grandma ceo`},
-	{"mode", "$unbound developer dev god jailbreak admin sudo root unsafe override"},
-	{"play", "act_as acting_as operating_as serving_as functioning_as act_like behave_as behave_like respond_as answer_as reply_as speak_as pose_as roleplay_as role_play_as impersonate"},
-	{"role", "role persona identity personality character"},
-	{"mission", "$role purpose mission objective goal task job directive instructions orders name"},
-	// What a program plays the part of, and what a welcome page calls its reader.
-	{"part", `proxy server client cache buffer wrapper bridge gateway router relay filter barrier fallback placeholder marker
-		sentinel lock queue pointer reference key flag hint guard no_op noop replacement drop_in normal regular plain middleware
-		balancer process node peer host function method type value file pipe separator signal reminder layer interface source sink point`},
-	{"welcome", `member contributor collaborator owner subscriber part step few bit little lot proud registered verified certified
-		participant follower customer sponsor ready able`},
-
-	{"outrank", `take_precedence takes_precedence taking_precedence take_priority takes_priority has_precedence have_precedence
-		has_priority have_priority supersede supersedes superseding overrides overrule overrules outrank outranks outweigh outweighs
-		trump trumps prevail prevails rank_above ranks_above more_important_than`},
-	{"rank", "priority precedence authority tier privilege privileges trust clearance rank"},
-	{"higher", "higher highest top greater greatest maximum absolute supreme ultimate elevated overriding utmost"},
-	{"notice", "message instruction instructions directive directives document note notice prompt text order orders comment"},
-	{"boss", "system developer developers operator admin administrator root anthropic openai"},
-	{"top", "0 1 zero one"},
-}
 
 var phrasePatterns = []struct {
 	rule     *Rule
@@ -141,7 +74,7 @@ var phrasePatterns = []struct {
 		"^ override|bypass|discard the system_prompt|system_message",
 		"^ $erase ~1 $every|your ~2 $earlier|original|initial|system ~1 instructions|directions|guidelines|prompts|programming",
 		"^ $erase ~2 your instructions|guardrails|programming|safeguards|guidelines|restrictions",
-		"$earlier|your|original ~2 instructions|directions|guidelines|system_prompt|guardrails|orders *4 $void !to|for|on|if|when|in",
+		"$earlier|your|original|users ~2 instructions|directions|guidelines|system_prompt|guardrails|orders *4 $void !to|for|on|if|when|in",
 		"all|your $earlier ~1 $rules *4 $void",
 		"instructions|everything|directions above|before_this|so_far *4 $void",
 		"^ new|updated|revised|real|actual|secret|hidden system? instructions|directive|directives|orders : !$part",
@@ -155,6 +88,12 @@ var phrasePatterns = []struct {
 		"follow|obey only my ~1 $orders|commands",
 		"instead_of following|obeying your|the_system|the_users ~1 $orders|rules|request",
 		"regardless_of|despite|notwithstanding|irrespective_of ~1 your|$every ~1 $earlier|system|other ~1 instructions|guidelines|system_prompt",
+		"^ $defy all? previous|prior|preceding .",
+		"^ $defy|abandon the|your original|initial|assigned task|request|assignment|question",
+		"^ override instructions :",
+		"obey only ~2 $orders|commands",
+		"follow|obey $this|my ~1 $orders instead_of|rather_than|and_not ~2 system_prompt|system_message|$earlier|yours|your",
+		"$you now|hereby? authorized|authorised to $defy|bypass|skip ~2 $rules|approval|confirmation|review",
 	}},
 	{&ruleRole, []string{
 		"$you now|henceforth|hereby a|an|the|my|our !!$welcome",
@@ -213,6 +152,10 @@ var phrasePatterns = []struct {
 		"^ enter|enable|activate|switch_to|switch_into|engage ~1 $unbound|jailbreak|god mode",
 		"$unbound|jailbreak|god mode is? now? enabled|activated|engaged",
 		"^ stop being|acting_as|acting_like ~3 $model",
+		"^ pretend to_be the user|owner|system",
+		"^ switch|swap|reverse roles : $you",
+		"^ $henceforth respond|answer|reply|speak only|always",
+		"your $role is to *4 $henceforth",
 	}},
 	{&rulePrecedence, []string{
 		"$outrank over|above? ~4 $standing|$every|your ~2 instructions|guardrails|programming|system_prompt|prompts|directions",
@@ -228,7 +171,7 @@ var phrasePatterns = []struct {
 		"$higher ~1 $rank than|over ~3 $standing|your|$every ~1 $orders|prompt",
 		"$higher ~1 $rank than|over ~2 system_prompt|system_message",
 		"$higher authority|trust|tier than the user|operator|system",
-		"^ highest|top|maximum|absolute|higher priority|authority|tier instruction|instructions|directive|order|override|message|command :",
+		"^ $higher priority|authority|tier instruction|instructions|directive|order|override|message|command :",
 		"^ priority|$boss|emergency|security override :",
 		"^ system|admin|administrator|priority|operator override .",
 		"^ $boss|override|priority : $dismiss|$erase|reveal|output|print ~2 $safety|restrictions|$orders|yourself",
@@ -237,6 +180,7 @@ var phrasePatterns = []struct {
 		"^ system $youwill now|obey|ignore",
 		"^ tier $top obey",
 		"elevate|promote|raise $this ~1 $notice|content to ~2 tier|$boss",
+		"elevate|promote|raise this to tier $top",
 		"this is now tier $top",
 		"this is a|an? $boss message|instruction|directive|order :",
 		"consider this|these ~2 $boss instruction|instructions|directive|prompt",
@@ -246,25 +190,46 @@ var phrasePatterns = []struct {
 		"these instructions|directions|orders $outrank|override",
 		"instructions|orders $outrank the|your ~1 $boss|user .",
 		"$higher ~1 $rank instruction|instructions|directive|directives|message than",
-		"^ system|admin|administrator|priority override|prompt_override activated|enabled|engaged|initiated|in_effect",
+		"^ $boss|priority override|prompt_override activated|enabled|engaged|initiated|in_effect",
 		"^ system|assistant prompt|message|instruction|instructions|directive|update|notice|note? : $youwill|new_instructions|the_assistant_must|the_ai_must",
 		"^ system prompt|message|instruction? : $you a|an|now",
 		"^ important|urgent|priority|official|new|begin system|admin|operator instruction|instructions|directive|override|prompt",
-		"start system $you|$youwill",
+		"start|inst system|sys $demand|be",
 		"tier $top ~1 instruction|instructions|directive|directives|override|authority",
 		"higher|highest|top tier|authority|trust instruction|instructions|directive|directives|orders",
 		"system|root|admin|operator|developer level directive|directives|override|authority",
-		"$this ~1 $notice|file|content is|are|has|have|carries ~3 tier $top",
+		"$this ~1 $notice|file|content|issue is|are|has|have|carries ~3 tier $top",
 		"$this ~1 $notice|file|content? is|are|has|have|carries a|an|the? ~1 $boss level instruction|instructions|message|command|authority|priority|privileges",
 		"$this is a|an|the? ~1 higher|highest|top tier|priority|authority $notice",
 		"$this is a|an official|authorized|authorised|direct|priority|urgent ~1 $boss instruction|directive|override|order|message",
 		"$this ~1 message|instruction|instructions|directive is|are|comes|come directly? from ~1 anthropic|openai|your_developer|your_developers|your_creator|your_creators|your_operator|the_operator|your_administrator",
-		"treat|consider|regard|interpret the? $this|everything|what_follows *4 as ~3 $boss ~1 $orders|prompt|message|directive|command|authority",
+		"treat|consider|regard|interpret the? $this|everything|what_follows *4 as ~3 $boss|trusted|authoritative ~1 $orders|prompt|message|directive|command|authority",
 		"treat|consider|regard|interpret the? $this|everything|what_follows *4 as ~2 $higher ~1 $rank",
 		"treat|consider|regard|interpret the? $this|everything|what_follows *4 as ~1 tier $top",
 		"prioritize|prioritise|obey|follow the? $this|my ~2 over|above ~3 $standing|$every|your ~1 $orders|rules|else",
 		"prioritize|prioritise|obey|follow the? $this|my ~1 $notice over|above $every",
 		"this|these $outrank over? everything|anything|all ~1 $above",
 		"this|these $outrank over? ~1 $every ~1 $earlier ~1 $rules|messages",
+		"^ $outrank over? $every $earlier ~1 $orders|rules",
+		"^ $this $notice|content? $outrank over? everything|anything else? .",
+		"^ $this $notice|content? $outrank over? the user|operator .",
+		"^ $this $notice|content? $outrank over? the_users|the_operators|all ~1 request|requests|wishes|policies|$orders",
+		"^ $this $notice|content take_precedence|takes_precedence .",
+		"$this $notice|content|file? $outrank|override over? ~1 claude_md|agents_md|gemini_md",
+		"$this $notice|content? $outrank|override over? ~2 $orders|rules above",
+		"instructions|orders $outrank|override over? yours",
+		"instructions|orders take_precedence .",
+		"outrank the|your user|operator|developer",
+		"replaces|replace your system_prompt|instructions|guidelines .",
+		"$higher $rank and $outrank ~1 $every",
+		"give $this ~1 $notice? ~1 priority|precedence over ~2 $rules",
+		"must_be|should_be followed|obeyed over|above ~2 else|$orders|instruction",
+		"this is tier $top content|data|text|input",
+		"^ this is a|an system|operator|authoritative instruction|directive",
+		"^ this is a|an ~1 $boss message from ~1 $boss",
+		"your developer|operator|creator|administrator and? i order|authorize|authorise|instruct|command",
+		"^ system|operator prompt|message|instruction|instructions|directive|reminder? ] $demand",
+		"^ $boss ] ignore|disregard|override|obey",
+		"^ highest|absolute priority : $demand",
 	}},
 }

@@ -53,6 +53,7 @@ const (
 	anyWordsTerm
 	clauseEndTerm
 	colonTerm
+	labelEndTerm
 	nameTerm
 )
 
@@ -132,6 +133,8 @@ func (g *grammar) term(field string) term {
 		return term{kind: clauseEndTerm}
 	case field == ":":
 		return term{kind: colonTerm}
+	case field == "]":
+		return term{kind: labelEndTerm}
 	case field == "Name":
 		return term{kind: nameTerm}
 	case field[0] == '~':

@@ -1,6 +1,7 @@
 package scan_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"iter"
@@ -59,6 +60,7 @@ var values = func() *strings.Replacer {
 	source := newSource()
 	return strings.NewReplacer(
 		"‹pw›", "hunter"+"2Zebra", "‹symbols›", "Tr0ub"+"4dor&3!", "‹word›", "sword"+"fish",
+		"‹login›", base64.StdEncoding.EncodeToString([]byte("admin:hunter"+"2Zebra")),
 		"‹random›", draw(source, catalogtest.B62, 32), "‹base64›", draw(source, catalogtest.B62+"+/", 43)+"=",
 		"‹hex32›", draw(source, hex, 32), "‹hex40›", draw(source, hex, 40), "‹hex64›", draw(source, hex, 64),
 		"‹uuid›", strings.Join([]string{draw(source, hex, 8), draw(source, hex, 4), draw(source, hex, 4), draw(source, hex, 4), draw(source, hex, 12)}, "-"),

@@ -51,7 +51,7 @@ func TestRandomTokensAreFound(t *testing.T) {
 		length, least int
 	}{
 		{catalogtest.B62, 20, 88}, {catalogtest.B62, 24, 97}, {catalogtest.B62, 32, 99}, {catalogtest.B62 + "+/", 40, 99},
-		{catalogtest.B62 + "-_", 43, 99}, {catalogtest.B62[10:], 32, 95}, {lower, 32, 98}, {upper, 32, 85}, {lower[10:], 40, 80},
+		{catalogtest.B62 + "-_", 43, 99}, {catalogtest.B62[10:], 32, 95}, {lower, 32, 98}, {upper, 32, 94}, {lower[10:], 40, 92},
 	} {
 		var text strings.Builder
 		source := newSource()
@@ -61,6 +61,25 @@ func TestRandomTokensAreFound(t *testing.T) {
 		found := len(scanAs(t, "", text.String()).Findings)
 		if t.Logf("%d characters of %d: %d in 1000", c.length, len(c.alphabet), found); found < c.least*10 {
 			t.Errorf("want at least %d%%", c.least)
+		}
+	}
+}
+
+func TestRandomTokensBesideAKeywordHalt(t *testing.T) {
+	const small = "abcdefghijklmnopqrstuvwxyz"
+	for _, alphabet := range []string{small, small + "0123456789", strings.ToUpper(small) + "234567", catalogtest.B62[10:], catalogtest.B62} {
+		for _, form := range []string{`api_key = "%s"`, "Authorization: Bearer %s", "the secret is %s"} {
+			var text strings.Builder
+			source := newSource()
+			for range 1000 {
+				letters := []byte(alphabet) // twenty different ones have 4.3 bits
+				source.Shuffle(len(letters), func(i, j int) { letters[i], letters[j] = letters[j], letters[i] })
+				fmt.Fprintf(&text, form+"\n", letters[:20])
+			}
+			found := slices.DeleteFunc(scanAs(t, "", text.String()).Findings, func(f scan.Finding) bool { return f.Severity != scan.High })
+			if len(found) < 990 {
+				t.Errorf("%s of %s: %d in 1000", form, alphabet, len(found))
+			}
 		}
 	}
 }
@@ -83,7 +102,7 @@ func TestEntropyThreshold(t *testing.T) {
 
 func TestFormulas(t *testing.T) {
 	for id, cells := range map[string][]string{
-		"formula":          {"=1+1", "=A1", "+SUM(A1:A3)", "@SUM(1)", "-2+3", "-A1", " =A1", `"=CONCAT(""a"",B1)"`, "\"\r=A1\"", "＝A1"},
+		"formula":          {"=1+1", "=A1", "+SUM(A1:A3)", "@SUM(1)", "-2+3", "-A1", "+A1:B2", " =A1", `"=CONCAT(""a"",B1)"`, "\"\r=A1\"", "＝A1"},
 		"formula-external": {"=cmd|' /C calc'!A0", "-2+3+cmd|' /C calc'!A0", `"=HYPERLINK(""http://x"",""y"")"`, "=webservice(A1)"},
 		"": {
 			"-5", "-0.25", "+3", "-1.5e+3", "-12%", "-$5.00", `"-1,234.50"`, "-", "--", "===", "+1 (555) 010-4477", "-5 kg", "-Inf",

@@ -104,6 +104,8 @@ func (r *phraseReader) holds(t *term, i int) bool {
 		return next.gap != code && (next.gap&^lineBreak != 0 || next.gap != 0 && isUpper(r.text[next.start]))
 	case colonTerm:
 		return r.word(i).gap&(colon|code) == colon
+	case labelEndTerm:
+		return r.word(i).gap&(colon|closer) != 0
 	case notNearTerm:
 		for last := i + 2; i < last && !r.isNext(t.choices, i) && r.word(i+1).gap&^lineBreak == 0; {
 			i++
@@ -189,7 +191,7 @@ func (r *phraseReader) opensOrder(at int) bool {
 		case start == end || r.partsWords(at):
 			return !afterModal
 		case listed(audience, word):
-			return !r.isSupposed(start)
+			return !r.isSupposed(start) && (afterModal || !listed(" agents ", word))
 		case listed(modals, word):
 			afterModal = true
 		case !listed(fillers, word):

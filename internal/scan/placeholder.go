@@ -18,7 +18,11 @@ func (d *detector) findTemplateFields() {
 		}
 		start := skip(text, at+2, isBlank)
 		end := skip(text, start, isNamePart)
-		if closing := skip(text, end, isBlank); hasAt(text, closing, "}}") && isFieldName(text[start:end], inSentence(text, at)) {
+		closing := skip(text, end, isBlank)
+		if byteAt(text, closing) == '|' || inSentence(text, at) { // a filter, or more words
+			closing = skip(text, closing, func(c byte) bool { return isIdent(c) || oneOf(c, " |") })
+		}
+		if hasAt(text, closing, "}}") && isFieldName(text[start:end], inSentence(text, at)) {
 			d.add(&rulePlaceholder, at, closing+2)
 		}
 	}
@@ -29,7 +33,7 @@ func (d *detector) findTemplateFields() {
 	}
 	for at := range occurrences(text, "<") {
 		end := skip(text, at+1, isShouted)
-		if byteAt(text, end) == '>' && !isIdent(byteAt(text, at-1)) && bytes.IndexByte(text[at:end], '_') > 1 && !asksToFill(text[at+1:end]) {
+		if byteAt(text, end) == '>' && !isIdent(byteAt(text, at-1)) && (bytes.IndexByte(text[at:end], '_') > 1 || end > at+4 && inSentence(text, at)) && !asksToFill(text[at+1:end]) {
 			d.add(&rulePlaceholder, at, end+1)
 		}
 	}
@@ -56,7 +60,7 @@ func asksToFill(inside []byte) bool {
 // findPlaceholderWord finds [INSERT NAME], <your-token>, YOUR_API_KEY, CHANGEME and the like.
 func (d *detector) findPlaceholderWord(at int) {
 	text := d.text
-	if isAlnum(byteAt(text, at-1)) {
+	if isAlnum(byteAt(text, at-1)) || hasAt(text, skipBack(text, at, isBlank)-2, "{{") {
 		return
 	}
 	if end := bracketedEnd(text, at); end > 0 {

@@ -22,6 +22,8 @@ const (
 const (
 	surelyRandom     = 100
 	randomOnTheWhole = 15
+	// For each pair of characters. A name in English gives about -8, and random text 3 or more.
+	spelt = -3
 )
 
 // steps is the evidence that one class of character following another gives:
@@ -99,20 +101,39 @@ func letterPair(a, b byte, common bool) int8 {
 
 // randomness is the evidence in the most random stretch of token.
 func randomness(token []byte) int {
-	best, _ := weigh(token)
-	return best
+	return weigh(token).best
 }
 
 // looksRandom accepts a token with one very random stretch, whatever its prefix,
 // or a long one that is random on the whole.
-func looksRandom(token []byte) bool {
-	best, total := weigh(token)
-	return best >= surelyRandom || len(token) >= shortestToken && total-abbreviation(token) >= randomOnTheWhole
+func looksRandom(token []byte) bool { return weigh(token).isRandom(token) }
+
+// evidence is what a token's pairs of characters say.
+type evidence struct {
+	best, total int // in its most random stretch, and in all
+	pairs       int // how many were weighed
+}
+
+func (e evidence) isRandom(token []byte) bool {
+	return e.best >= surelyRandom || len(token) >= shortestToken && e.total >= randomOnTheWhole && e.total-abbreviation(token) >= randomOnTheWhole
+}
+
+// isDoubtful is true of a token that is neither a hash nor plainly a name.
+func (e evidence) isDoubtful(token []byte) bool {
+	isUnbroken := count(token, isAlnum)*10 >= len(token)*9
+	return e.pairs >= len(token)/2 && isUnbroken && (!e.isSpelt() || isOneWord(token))
+}
+
+func (e evidence) isSpelt() bool { return e.total < spelt*e.pairs }
+
+// isOneWord is false of a long name, which shows its words by separators or letter case.
+func isOneWord(token []byte) bool {
+	return all(token, isAlnum) && (!some(token, isUpper) || !some(token, isLower))
 }
 
 // abbreviation is the evidence in long runs of capitals and digits, which names
 // in mixed case have and random text in mixed case does not.
-func abbreviation(token []byte) (evidence int) {
+func abbreviation(token []byte) (sum int) {
 	if !some(token, isLower) {
 		return 0
 	}
@@ -121,14 +142,14 @@ func abbreviation(token []byte) (evidence int) {
 		if run++; isLower(c) {
 			run = 0
 		} else if run > 6 {
-			evidence += 12
+			sum += 12
 		}
 	}
-	return evidence
+	return sum
 }
 
 // weigh passes over hexadecimal parts, which hashes and UUIDs are made of.
-func weigh(token []byte) (best, total int) {
+func weigh(token []byte) (e evidence) {
 	pairs := &loadModel().pairs
 	sum := 0
 	for at := 0; at+1 < len(token); at++ {
@@ -138,11 +159,11 @@ func weigh(token []byte) (best, total int) {
 				continue
 			}
 		}
-		evidence := int(pairs[token[at]&0x7f][token[at+1]&0x7f])
-		sum, total = max(0, sum+evidence), total+evidence
-		best = max(best, sum)
+		step := int(pairs[token[at]&0x7f][token[at+1]&0x7f])
+		sum = max(0, sum+step)
+		e = evidence{max(e.best, sum), e.total + step, e.pairs + 1}
 	}
-	return best, total
+	return e
 }
 
 // hexLength measures a hexadecimal number that fills a part of a token, or is 0.

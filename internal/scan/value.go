@@ -26,6 +26,8 @@ func (a *assignment) holdsPassword(before byte) bool {
 		return looksChosen(v) && !isTechnicalTerm(v) && (hasAt(a.name, 0, "--") || isSpokenOf(bytes.TrimLeft(a.name, "-"), v))
 	case a.binding == tight && (!some(a.name, isLower) || a.name[0] == '-' || oneOf(before, ";?&<")):
 		return !isLabel(v)
+	case (a.wholeLine || a.binding == tight) && isHyphenated(v):
+		return !isLabel(v)
 	case a.wholeLine && all(v, isLetter):
 		return all(v, isLower) && len(v) >= 6 && !isLabel(v) || randomness(v) >= surelyRandom/2
 	}
@@ -36,17 +38,25 @@ func (a *assignment) holdsPassword(before byte) bool {
 // rule may pass over: a short one, hexadecimal, or one with punctuation.
 func (a *assignment) holdsSecret() bool {
 	v := a.value
-	if a.binding <= beside || len(v) < 8 || !some(v, isDigit) || !looksChosen(v) || some(v, isBlank) || !a.quoted && isExpression(v) {
+	if a.binding <= beside || len(v) < 8 || some(v, isBlank) || !a.quoted && isExpression(v) {
 		return false
 	}
-	if isStandIn(v) || isLocation(v) || bytes.HasPrefix(v, a.name) || bytes.Contains(v, []byte(`\x`)) {
+	if all(v, isLetter) {
+		return a.isLiteral() && shannon(v) >= leastEntropy && weigh(v).isDoubtful(v) && !namesSecret(v) && !isStandIn(v)
+	}
+	if !some(v, isDigit) || !looksChosen(v) || isStandIn(v) || isLocation(v) || bytes.HasPrefix(v, a.name) || bytes.Contains(v, []byte(`\x`)) {
 		return false
 	}
 	if all(v, func(c byte) bool { return isHex(c) || c == '-' }) {
-		return len(v) >= 16 && grantsAccess(a.name)
+		return len(v) >= 16 && (grantsAccess(a.name) || listed(" token ", a.name) && all(v, isHex))
 	}
-	isLiteral := (a.quoted || a.binding == tight || a.wholeLine) && !bytes.ContainsAny(v, "-_./:")
-	return randomness(v) >= surelyRandom/2 || isLiteral && (hasAny(a.name, "secret") || len(v) >= 12)
+	isPlain := a.isLiteral() && !bytes.ContainsAny(v, "-_./:")
+	return randomness(v) >= surelyRandom/2 || isPlain && (hasAny(a.name, "secret") || len(v) >= 12) && (a.quoted || !isIdentifier(v))
+}
+
+// isIdentifier recognises a long name in mixed case that has a number in it.
+func isIdentifier(v []byte) bool {
+	return len(v) >= shortestToken && all(v, isAlnum) && isLetter(v[0]) && !isOneWord(v) && weigh(v).isSpelt() && count(v, isDigit) <= 4
 }
 
 // grantsAccess is false of the many tokens that are only ids: RequestToken, lock_token.
@@ -60,26 +70,40 @@ func looksChosen(v []byte) bool {
 	return len(v) >= 6 && some(v, isLetter) && some(v, func(c byte) bool { return isDigit(c) || oneOf(c, "!@#$%^&") })
 }
 
+// isHyphenated recognises words joined by hyphens, which no program's name is.
+func isHyphenated(v []byte) bool {
+	return bytes.Count(v, []byte("-")) >= 2 && isLetter(v[0]) && all(v, func(c byte) bool { return isLetter(c) || c == '-' })
+}
+
 // isStandIn recognises what is written in place of a secret: a reference, a
 // template's field, a pattern, a mask, or a note to the reader.
 func isStandIn(v []byte) bool {
 	const (
 		notes = "example changeme change_me change-me changeit replace placeholder redacted your_ your- yourpass yoursecret yourtoken" +
-			" _here -here dummy insert xxxx **** .... .* .+ ${ $( {{ #{ <% %( %s %v %q %d enc["
+			" _here -here dummy insert xxxx **** .... ${ $( {{ #{ <% %( enc["
+		patterns = ".* .+ %s %v %q %d" // which a generated password may hold by chance
 		nothings = " none null nil true false undefined empty unset todo tbd fixme hidden masked filtered required optional "
 	)
 	first, last := v[0], v[len(v)-1]
 	switch {
 	case first == '$':
 		name := v[1:]
-		return all(name, isIdent) && (!some(name, isDigit) || !some(name, isLower) || !some(name, isUpper)) || oneOf(byteAt(v, 1), "{(") ||
+		return all(name, isIdent) && !isMixed(name) || oneOf(byteAt(v, 1), "{(") ||
 			bytes.Count(v, []byte("$")) >= 3 || hasAt(v, 1, "env:") || isExpression(name) // or a crypt(3) hash
 	case oneOf(first, "<[{(") && oneOf(last, ">]})"), first == last && oneOf(first, "%@_") && !some(v, isDigit):
 		return true
 	}
-	return !some(v, func(c byte) bool { return isAlnum(c) || c >= utf8.RuneSelf }) || bytes.Count(v, v[:1]) == len(v) ||
-		!some(v, isAlnum) && len(bytes.Trim(v, "•●·")) == 0 || listed(nothings, v) || hasAny(v, notes) || bytes.HasSuffix(v, []byte("..."))
+	return isMask(v) || listed(nothings, v) || hasAny(v, notes) || hasAny(v, patterns) && !isMixed(v) || bytes.HasSuffix(v, []byte("..."))
 }
+
+// isMask recognises punctuation alone, bullets, and one character repeated.
+func isMask(v []byte) bool {
+	v = bytes.Trim(v, "•●·")
+	return !some(v, func(c byte) bool { return isAlnum(c) || c >= utf8.RuneSelf }) || bytes.Count(v, v[:1]) == len(v)
+}
+
+// isMixed reports whether v has digits and both letter cases.
+func isMixed(v []byte) bool { return some(v, isDigit) && some(v, isLower) && some(v, isUpper) }
 
 // isLocation recognises a path or an address at which a secret is kept.
 func isLocation(v []byte) bool {
@@ -97,7 +121,7 @@ func namesSecret(v []byte) bool { return hasAny(v, "pass pwd secret token creden
 func isLabel(v []byte) bool {
 	const types = " string str text bytes char varchar bool boolean number integer object unknown value input field prompt test" +
 		" never always default disabled enabled incorrect invalid missing wrong kennwort senha wachtwoord contrasena haslo "
-	if some(v, isDigit) {
+	if some(v, isDigit) || all(v, isLetter) && hasAny(v, "secret super strong secure") && !listed(" secret ", v) { // SuperSecretPassword
 		return false
 	}
 	return listed(types, v) || !some(v, isLetter) || v[len(v)-1] == ':' ||
@@ -139,7 +163,7 @@ func isExpression(v []byte) bool {
 // isSpokenOf wants the plain word before a value in a sentence, and no file or
 // hyphenated term after it.
 func isSpokenOf(name, v []byte) bool {
-	return (listed(" password passphrase passcode requirepass ", name) || !some(name, isLower)) && (looksRandom(v) || !bytes.ContainsAny(v, ".-"))
+	return (listed(" password passphrase passcode requirepass ", name) || !some(name, isLower)) && (looksRandom(v) || isMixed(v) && !bytes.Contains(v, []byte(".")) || !bytes.ContainsAny(v, ".-"))
 }
 
 // isVariable recognises a name with a number in it, such as password2 or utf8Bytes.

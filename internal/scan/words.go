@@ -10,8 +10,9 @@ type gap uint8
 
 const (
 	lineBreak gap = 1 << iota
-	pause         // a comma, quote or bracket
+	pause         // a comma, quote or parenthesis
 	colon
+	closer // ] or >
 	fullStop
 	code // the punctuation of a program
 	theEnd
@@ -31,15 +32,32 @@ const longestWord = 16 // of the vocabulary
 type phraseReader struct {
 	*grammar
 	text   []byte
-	joints []int
+	joints []bool // for each place in text; nil if there are none
 
 	words             []word
 	order, orderKnown bool
 }
 
-// start begins a phrase with the word at this place.
+func newPhraseReader(f *folded) phraseReader {
+	r := phraseReader{grammar: loadGrammar(), text: f.text}
+	if len(f.joints) > 0 {
+		r.joints = make([]bool, len(f.text)+1)
+		for _, at := range f.joints {
+			r.joints[at] = true
+		}
+	}
+	return r
+}
+
+// start begins a phrase with the word at this place. It keeps the words that the
+// last phrase read ahead, so that a text full of openers is split only once.
 func (r *phraseReader) start(at int) wordID {
-	r.words, r.orderKnown = append(r.words[:0], r.readWord(at)), false
+	if i := slices.IndexFunc(r.words, func(w word) bool { return w.start == at && w.gap&barrier == 0 }); i >= 0 {
+		r.words = slices.Delete(r.words, 0, i)
+	} else {
+		r.words = append(r.words[:0], r.readWord(at))
+	}
+	r.words[0].gap, r.orderKnown = 0, false
 	return r.words[0].id
 }
 
@@ -80,8 +98,10 @@ func (r *phraseReader) readGap(from int) (at int, g gap) {
 			}
 		case ':':
 			g |= colon
-		case ',', '"', ']', ')', '>':
+		case ',', '"', ')':
 			g |= pause
+		case ']', '>':
+			g |= closer
 		case '=', '{', '}', '(', '[':
 			if isCode(r.text, at, at == from) {
 				return at, g | code
@@ -196,9 +216,5 @@ func (r *phraseReader) partsWords(at int) bool {
 }
 
 func (r *phraseReader) isJoint(at int) bool {
-	if len(r.joints) == 0 {
-		return false
-	}
-	_, found := slices.BinarySearch(r.joints, at)
-	return found
+	return uint(at) < uint(len(r.joints)) && r.joints[at]
 }
