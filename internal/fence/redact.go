@@ -24,7 +24,16 @@ const (
 		`|(?i:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?` +
 		`|(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sep|sept|septem|octo?|nov|novem|dec|decem)(?:ber)?)` +
 		`|(?:[ap]m|[AP]M|UTC|Z|[A-Z]{1,3}T))`
-	stampPattern = "(Generated at:[*_`\"]*[ \\t]*[*_`\"]*)" + stampWord + `(?:,?[ \t]+(?:at[ \t]+)?` + stampWord + `)*(_|\b)`
+	stampZone = `(?:[ \t]+[A-Z][a-z]+(?:/[A-Z][A-Za-z_]+)+|[ \t]*\([A-Z]{2,5}(?:[+-][\d:]+)?\))?`
+	// Emphasis, quotes, tags and a table's bar may stand around the colon.
+	stampMarkup = "(?:[*_`\"']|</?[a-z]+>)*"
+	stampColon  = stampMarkup + `:` + stampMarkup + `(?: +\| )?[ \t]*` + stampMarkup
+	stampDate   = `(` + stampColon + `)` + stampWord + `(?:,?[ \t]+(?:at[ \t]+)?` + stampWord + `)*(_|\b)` + stampZone
+	// What is no date is a stamp all the same, if it is words that end their line.
+	stampOther = `([*_]*:[*_]*[ \t]+)[\pL\pN][\pL\pN :,.+/-]*([*_]*\r?(?m:$))`
+
+	stampPattern = `Generated at(?:` + stampDate + `|` + stampOther + `)`
+	stampKept    = "Generated at$1$2$3$4"
 )
 
 // DefaultIDs lists the fences that are always blanked.
@@ -73,7 +82,7 @@ func redact(text []byte, ids []string) ([]byte, error) {
 	for _, m := range findMarkers(text, ids) {
 		switch {
 		case open == nil && m.begins:
-			out = append(out, stamp.ReplaceAll(text[done:m.end], []byte("$1$2"))...)
+			out = append(out, stamp.ReplaceAll(text[done:m.end], []byte(stampKept))...)
 			open = &m
 		case open == nil || m.name != open.name || m.id != open.id:
 		case m.begins:
@@ -86,7 +95,7 @@ func redact(text []byte, ids []string) ([]byte, error) {
 	if open != nil {
 		return nil, unclosed(text, open)
 	}
-	return append(out, stamp.ReplaceAll(text[done:], []byte("$1$2"))...), nil
+	return append(out, stamp.ReplaceAll(text[done:], []byte(stampKept))...), nil
 }
 
 func findMarkers(text []byte, ids []string) (found []marker) {

@@ -38,6 +38,8 @@ func TestRedact(t *testing.T) {
 		"<!-- A:BEGIN notes never ended " + begin + "«x»" + end,
 		"Generated at: «2026-12-21T09:00:00Z»\r\nnext", "<!-- Generated at: «2026-12-21 09:00:00.5 +0100 CET» -->",
 		"_Generated at: «Mon, 21 Dec 2026 9:00 PM UTC»_ by us", "**Generated at:** «December 21, 2026 at 09:00». Marches on",
+		"**Generated at**: «2026-12-21»\n", "<b>Generated at:</b> <time>«09:00»</time>", "| Generated at: | «2026-12-21» |", `{"Generated at": "«2026-12-21»"}`,
+		"Generated at: «2026-12-21 09:00 Europe/Paris» by us", "*Generated at: «09:00 (UTC+1)»*", "_Generated at: «lundi 21 décembre»_\r\nnext",
 		"the `Generated at:` stamp", "Generated at:\n2026 is the next line", "Generated at: «1797843600»-->",
 	} {
 		var want strings.Builder
@@ -52,7 +54,7 @@ func TestRedact(t *testing.T) {
 }
 
 func TestSnapshotsCompareEqualAndAllElseIsKept(t *testing.T) {
-	text := rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return "|" + string(b) })
+	text := rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return ";" + string(b) })
 	layouts := []string{time.RFC3339Nano, time.RFC1123, time.RFC850, time.UnixDate, time.DateTime, "January 2, 2006 3:04 pm"}
 	rapid.Check(t, func(t *rapid.T) {
 		var document, want strings.Builder

@@ -89,6 +89,7 @@ func TestWhatCannotBeReadIsUnknown(t *testing.T) {
 	}
 	want(t, "unchecked", got, []string{"dangling: no such fil", "leaves: a link that", "missing: no such fil", "pipe: not a regul"})
 	wantPaths(t, run(l, scan.Halt, "leaves", "missing"), "leaves")
+	labtest.Contains(t, l.Pipe(attack, "credcheck", "scan", "/dev/stdin").Stdout, "not a regular file", "UNKNOWN")
 }
 
 func TestStagedReadsTheIndex(t *testing.T) {
@@ -111,6 +112,15 @@ func TestStagedReadsTheIndex(t *testing.T) {
 	wantPaths(t, run(l, scan.ConditionalPass, "--staged", "sub"), "sub/odd\nname.csv")
 	l.Dir = l.Path("sub")
 	wantPaths(t, run(l, scan.Halt, "--staged"), "../staged.md", "odd\nname.csv")
+}
+
+func TestStagedReadsARenamedFileUnderItsNewName(t *testing.T) {
+	l := checkout(t)
+	l.Write("old.md", attack)
+	l.OK("git", "add", ".")
+	l.OK("git", "commit", "-qm", "one")
+	l.OK("git", "mv", "old.md", `:(glob)new "name".md`)
+	wantPaths(t, run(l, scan.Halt, "--staged"), `:(glob)new "name".md`)
 }
 
 func TestStagedConflictIsUnknown(t *testing.T) {

@@ -34,19 +34,28 @@ func (w *walker) visitNamed(ctx context.Context, path string) {
 		}
 		return
 	}
-	real, err := filepath.EvalSymlinks(w.absolute(path))
-	if path == "" {
-		err = fs.ErrNotExist
-	}
-	if err != nil {
+	info, err := os.Stat(w.absolute(path))
+	switch {
+	case path == "":
+		w.cannotRead(path, fs.ErrNotExist)
+	case err != nil:
 		w.cannotRead(path, err)
-	} else if info, err := os.Stat(real); err == nil && info.IsDir() {
-		t := tree{real, map[string]bool{}}
-		w.noteIgnored(ctx, t, path)
-		w.visitFolder(ctx, t, filepath.Clean(path), true)
-	} else {
+	case info.IsDir():
+		w.visitTree(ctx, filepath.Clean(path))
+	default:
 		w.visitFile(filepath.Clean(path))
 	}
+}
+
+func (w *walker) visitTree(ctx context.Context, dir string) {
+	real, err := filepath.EvalSymlinks(w.absolute(dir))
+	if err != nil {
+		w.cannotRead(dir, err)
+		return
+	}
+	t := tree{real, map[string]bool{}}
+	w.noteIgnored(ctx, t, dir)
+	w.visitFolder(ctx, t, dir, true)
 }
 
 func (w *walker) visitFolder(ctx context.Context, t tree, dir string, isTop bool) {
