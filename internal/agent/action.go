@@ -1,10 +1,13 @@
 package agent
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/credcheck/credcheck/internal/plain"
 )
 
 // ActionKind is what a tool does.
@@ -76,7 +79,7 @@ func guessKind(name string) ActionKind {
 
 func (t tool) actions(in input) []Action {
 	path := in.text(pathArguments...)
-	switch command := in.text("command", "cmd", "input", "patch"); {
+	switch command := in.command(); {
 	case t.kind == Shell && (command != "" || in["command"] == ""):
 		return append(patchWrites(command), Action{Kind: Shell, Text: command, Path: path})
 	case t.kind == patch:
@@ -135,6 +138,21 @@ func patchWrites(text string) (actions []Action) {
 		}
 	}
 	return actions
+}
+
+// command takes a command line, or a list of its words.
+func (in input) command() string {
+	words := slices.Concat(in.list("command"), in.list("cmd"))
+	return cmp.Or(in.text("command", "cmd", "input", "patch"), Words(words))
+}
+
+// Words is the shell command that runs argv.
+func Words(argv []string) string {
+	quoted := make([]string, len(argv))
+	for i, arg := range argv {
+		quoted[i] = plain.Shell(arg)
+	}
+	return strings.Join(quoted, " ")
 }
 
 func (in input) list(name string) (list []string) {

@@ -89,6 +89,12 @@ func PrintsSecret(argv []string) (Printing, bool) {
 	return Printing{}, false
 }
 
+// IsTool reports whether the table knows which forms of the program print secrets.
+func IsTool(program string) bool {
+	_, name := findTool(program)
+	return name != ""
+}
+
 func findTool(program string) (tool, string) {
 	for i := range tools {
 		if name, ok := alternative(tools[i].names, program); ok {

@@ -11,12 +11,26 @@ const KubeconfigSecrets = "users user token* data* client-key-data* password* au
 
 // anyTool holds the conventions by which an unknown CLI is judged.
 var anyTool = tool{safe: askByName, forms: []form{
-	{words: "auth token|print-token|print-access-token|get-token|show-token", except: "list|ls|revoke|delete|set"},
-	{words: "token|tokens|api-key|api-keys|apikey create|print|show|get|generate|issue|reveal"},
-	{words: "secret|secrets|credential|credentials|password get|show|reveal|read|view|export|access|decrypt|print"},
-	{words: "print-access-token|get-access-token|get-token|print-token|show-token|get-password|get-secret"},
-	{with: "--show-secrets --show-secret --show-token --show-password --show-sensitive --reveal --reveal-secrets"},
+	{words: "auth|oauth|iam token|oauth-token*|access-token", except: "list|ls|revoke|delete|set"},
+	{words: tokenNouns + " create|print|show|get|generate|issue|reveal"},
+	{words: "* " + tokenNouns + " create|print|show|generate|issue|reveal"},
+	{words: secretNouns + " " + showingVerbs},
+	{words: "* " + secretNouns + " " + showingVerbs},
+	{words: showingCommands},
+	{words: "* " + showingCommands},
+	{words: "config|configure|settings|env|keys get|show|view", operands: secretOperand},
+	{words: "* config|env get", operands: secretOperand},
+	{with: "--show-secrets --show-secret --show-token --show-password --show-passwords --show-sensitive --show-credentials --reveal --reveal-secrets" +
+		" --allow-sensitive --include-secrets --with-secrets --print-token --print-secret --unmask --no-mask --no-redact"},
 }}
+
+const (
+	tokenNouns      = "token|tokens|access-token|api-key|api-keys|apikey"
+	secretNouns     = "secret|secrets|secret-bundle|credential|credentials|creds|password|kubeconfig"
+	showingVerbs    = "get|show|reveal|read|view|export|access|decrypt|print|dump"
+	showingCommands = "print-access-token|get-access-token|get-token|print-token|show-token|get-password|show-password|get-secret|get-secret-value" +
+		"|show-secret|export-credentials|credential-process|kubeconfig-view"
+)
 
 var tools = []tool{
 	// Secret managers.
@@ -85,6 +99,7 @@ var tools = []tool{
 		{words: "show|cat|otp|totp|grep", unless: "-c --clip"},
 		{words: "generate", with: "-p --print"},
 		{words: "*/*", unless: "-c --clip"},
+		{with: "-o --password"},
 	}},
 	{names: "chamber", safe: "chamber list SERVICE, or chamber exec SERVICE -- COMMAND", forms: []form{
 		{words: "read"},
@@ -111,7 +126,14 @@ var tools = []tool{
 	{names: "redis-cli", safe: "redis-cli ping", forms: []form{{words: "config|CONFIG get|GET requirepass|masterauth"}}},
 	{names: "direnv", safe: "direnv exec . COMMAND", forms: []form{{words: "export|dump|dotenv", layout: LayoutPairs}}},
 
+	{names: "knife", safe: "knife data bag list", forms: []form{{words: "data bag show", with: "--secret --secret-file"}, {words: "vault show"}}},
+	{names: "salt|salt-call", safe: "salt-call pillar.ls", forms: []form{{words: "pillar.items|pillar.data|pillar.raw"}, {words: "* pillar.items|pillar.data|pillar.raw"}}},
+
 	// Encrypted files and keychains.
+	{names: "git-crypt", safe: "git-crypt status", forms: []form{{words: "export-key -|/dev/stdout"}}},
+	{names: "ykman", safe: "ykman oath accounts list", forms: []form{{words: "oath accounts code"}}},
+	{names: "getent", safe: "getent passwd NAME", forms: []form{{words: "shadow|gshadow"}}},
+	{names: "my_print_defaults", safe: "mysql_config_editor print --all", forms: []form{{with: "-s --show"}}},
 	{names: "sops", safe: "sops exec-env FILE COMMAND", pick: "--extract", forms: []form{
 		{words: "decrypt", inPlace: "-i --in-place", toFile: "--output", layout: LayoutYAML},
 		{with: "-d --decrypt", inPlace: "-i --in-place", toFile: "--output", layout: LayoutYAML},
@@ -122,7 +144,7 @@ var tools = []tool{
 	}},
 	{names: "ansible", safe: "ansible HOST -m debug -a 'msg={{ NAME is defined }}'", forms: []form{{with: "-a=var=*password*|var=*secret*|var=*token*|var=vault_*"}}},
 	{names: "kubeseal", safe: "kubeseal --validate", forms: []form{{with: "--recovery-unseal", layout: LayoutJSON}}},
-	{names: "age|rage", safe: "age -d FILE | COMMAND", forms: []form{{with: "-d --decrypt", toFile: "-o --output"}}},
+	{names: "age|rage|agenix", safe: "age -d FILE | COMMAND", forms: []form{{with: "-d --decrypt", toFile: "-o --output"}}},
 	{names: "age-keygen", safe: "age-keygen -o FILE", forms: []form{{unless: "-y --version", toFile: "-o --output"}}},
 	{names: "gpg|gpg2", safe: "gpg --list-secret-keys, or gpg -d FILE | COMMAND", forms: []form{
 		{with: "-d --decrypt --export-secret-keys --export-secret-key --export-secret-subkeys", toFile: "-o --output"},
@@ -184,6 +206,10 @@ var tools = []tool{
 		{words: "cognito-idp initiate-auth|admin-initiate-auth", layout: LayoutJSON},
 		{words: "apigateway get-api-key|get-api-keys", with: "--include-value --include-values", layout: LayoutJSON},
 		{words: "lambda get-function|get-function-configuration", within: "Configuration Environment Variables*", layout: LayoutJSON},
+		{words: "ecs describe-task-definition", within: "taskDefinition containerDefinitions environment*", layout: LayoutJSON},
+		{words: "iot create-keys-and-certificate", layout: LayoutJSON},
+		{words: "acm export-certificate", layout: LayoutJSON},
+		{words: "codeartifact login", with: "--dry-run"},
 		{words: "configure get", operands: secretOperand},
 		{words: "configure export-credentials", layout: LayoutJSON},
 	}},
@@ -193,6 +219,8 @@ var tools = []tool{
 		{words: "login", with: "--stdout -s"},
 	}},
 	{names: "saml2aws", safe: "saml2aws exec -- COMMAND", forms: []form{{words: "script", layout: LayoutPairs}}},
+	{names: "aws-sso", safe: "aws-sso exec -- COMMAND", forms: []form{{words: "eval|process", layout: LayoutPairs}}},
+	{names: "azd", safe: "azd env list", forms: []form{{words: "env get-values", layout: LayoutPairs}, {words: "env get-value", operands: secretOperand}, {words: "auth token"}}},
 	{names: "s3cmd", safe: "s3cmd ls", forms: []form{{with: "--dump-config", layout: LayoutINI}}},
 	{names: "mc", safe: "mc ls ALIAS", forms: []form{{words: "alias list|ls|export", layout: LayoutYAML}}},
 	{names: "databricks", safe: "databricks secrets list-secrets SCOPE", forms: []form{{words: "auth token|env"}, {words: "secrets get-secret"}, {words: "tokens create"}}},
@@ -203,6 +231,7 @@ var tools = []tool{
 		{words: "alpha|beta secrets versions access", toFile: "--out-file"},
 		{words: "auth print-access-token|print-identity-token|print-refresh-token"},
 		{words: "* * print-access-token|print-identity-token"},
+		{words: "auth describe", layout: LayoutYAML},
 		{words: "config config-helper", layout: LayoutYAML},
 		{words: "services api-keys get-key-string"},
 		{words: "sql generate-login-token"},
@@ -257,6 +286,8 @@ var tools = []tool{
 		{words: "kubeconfig get", within: KubeconfigSecrets, layout: LayoutYAML},
 		{words: "config", operands: noOperand, within: KubeconfigSecrets, layout: LayoutYAML},
 	}},
+	{names: "talosctl|k0s", safe: "kubectl config get-contexts", forms: []form{{words: "kubeconfig -|admin|create", within: KubeconfigSecrets, layout: LayoutYAML}}},
+	{names: "vcluster", safe: "vcluster list", forms: []form{{words: "connect", with: "--print", within: KubeconfigSecrets, layout: LayoutYAML}}},
 	{names: "crane|oras", safe: "crane ls REPOSITORY", forms: []form{{words: "auth get|token"}}},
 	{names: "helm", safe: "helm status RELEASE", forms: []form{{words: "secrets view|decrypt|dec", layout: LayoutYAML}}},
 	{names: "argocd", safe: "argocd account get-user-info", forms: []form{{words: "account generate-token"}, {words: "admin initial-password"}}},
@@ -264,6 +295,7 @@ var tools = []tool{
 		{words: "inspect", unless: "--type=image|network|volume", within: "Config Env*", layout: LayoutJSON},
 		{words: "container|service inspect", within: "Config Spec TaskTemplate ContainerSpec Env*", layout: LayoutJSON},
 		{words: "compose config|convert", unless: composeNamesOnly, toFile: "-o --output", whole: true, within: "services services+ environment*", layout: LayoutYAML},
+		{words: "stack config", unless: "--skip-interpolation", within: "services services+ environment*", layout: LayoutYAML},
 		{words: "swarm join-token|unlock-key"},
 		{words: "secret inspect", with: "--showsecret"},
 	}},
@@ -307,6 +339,10 @@ var tools = []tool{
 	{names: "convex", safe: "convex env list | cut -d= -f1", forms: []form{{words: "env list|get", operands: unlessAllSetting, layout: LayoutPairs}}},
 	{names: "eas", safe: "eas env:list", forms: []form{{with: "--include-sensitive", layout: LayoutPairs}}},
 	{names: "pscale", safe: "pscale password list DATABASE", forms: []form{{words: "password|service-token create"}}},
+	{names: "sst", safe: "sst secret list | cut -d= -f1", forms: []form{{words: "secret|secrets list|get", layout: LayoutPairs}}},
+	{names: "shopify", safe: "shopify app info", forms: []form{{words: "app env show", layout: LayoutPairs}}},
+	{names: "influx", safe: "influx ping", forms: []form{{words: "auth list|create"}}},
+	{names: "gitlab-runner", safe: "gitlab-runner status", forms: []form{{words: "list"}}},
 	{names: "cf", safe: "cf target", forms: []form{{words: "oauth-token|env|service-key"}}},
 	{names: "sf", safe: "sf org list", forms: []form{{words: "org display", layout: LayoutTable}}},
 	{names: "turso", safe: "turso auth whoami", forms: []form{{words: "auth token"}, {words: "db|group tokens create"}}},
@@ -325,6 +361,10 @@ var tools = []tool{
 	{names: "rails", safe: "rails runner 'p Rails.application.credentials.config.keys'", forms: []form{
 		{words: "credentials:show|credentials:fetch|secrets:show|encrypted:show", layout: LayoutYAML},
 	}},
+	{names: "artisan", safe: "php artisan about", forms: []form{{words: "config:show database*|services*|mail*|app|app.key"}, {words: "key:generate", with: "--show"}}},
+	{names: "manage.py|django-admin", safe: "python manage.py check", forms: []form{{words: "diffsettings|print_settings", layout: LayoutINI}}},
+	{names: "airflow", safe: "airflow connections test NAME", forms: []form{{words: "connections get|list"}, {words: "variables get", operands: secretOperand}}},
+	{names: "llm", safe: "llm keys list", forms: []form{{words: "keys get"}}},
 	{names: "mvn|mvnw", safe: "mvn help:effective-settings", forms: []form{{with: "-DshowPasswords"}}},
 	{names: "dotnet", safe: "dotnet user-secrets list | cut -d= -f1", forms: []form{{words: "user-secrets list", layout: LayoutPairs}}},
 

@@ -77,3 +77,15 @@ func TestFloodOfSecretsIsBounded(t *testing.T) {
 		t.Errorf("%d recorded, %d damaged, %v", len(log.Leaks), log.Damaged, err)
 	}
 }
+
+// The pre-tool hook does not remember earlier commands.
+func TestAlarmSoundsForATokenThatAnEarlierCallSaved(t *testing.T) {
+	eachClient(t, func(t *testing.T, l laptop, client string) {
+		if denied(t, l.shell(client, agent.BeforeTool, "gh auth token > t", "")) {
+			t.Error("saving a token is denied")
+		}
+		reply := l.shell(client, agent.AfterTool, "cat t", l.token+"\n").Stdout
+		labtest.Contains(t, reply, "CREDCHECK ALARM")
+		labtest.Lacks(t, reply, l.token)
+	})
+}

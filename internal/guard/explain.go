@@ -31,5 +31,5 @@ func Typed(words []string) agent.Action {
 	if len(words) == 1 {
 		return agent.Action{Kind: agent.Shell, Text: words[0]}
 	}
-	return agent.Action{Kind: agent.Shell, Text: pipeline([][]string{words})}
+	return agent.Action{Kind: agent.Shell, Text: agent.Words(words)}
 }

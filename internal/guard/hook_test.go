@@ -75,6 +75,8 @@ func TestHookJudgesFileTools(t *testing.T) {
 		{"claude", "mcp__fs__read_text_file", object{"path": ".env"}, true},
 		{"claude", "mcp__fs__read_multiple_files", object{"paths": []string{"notes.txt", ".env"}}, true},
 		{"claude", "mcp__credcheck__has_secret", object{"from": ".env"}, false},
+		{"codex", "shell", object{"command": []string{"bash", "-lc", "cat .env"}}, true},
+		{"codex", "shell", object{"command": []string{"echo", "cat .env"}}, false},
 		{"codex", "apply_patch", patch("Update File: notes.txt", "+x"), false},
 		{"codex", "apply_patch", patch("Delete File: ../.codex/hooks.json", ""), true},
 		{"codex", "apply_patch", patch("Add File: .codex/config.toml", "+[features]\n+hooks = false"), true},
@@ -107,7 +109,7 @@ func TestHookThatCannotDecideDenies(t *testing.T) {
 	const before = `{"hook_event_name":"PreToolUse"`
 	for _, input := range []string{
 		"", "null", "{}", "[]", l.token, before + `,"tool_name":"` + l.token, before + "}", before + `,"tool_name":"Bash"}`,
-		before + `,"tool_name":"Bash","tool_input":{"command":["env"]}}`, before + `,"tool_name":"Read","tool_input":{}}`,
+		before + `,"tool_name":"Bash","tool_input":{"command":7}}`, before + `,"tool_name":"Read","tool_input":{}}`,
 		`{"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":{"command":"ls"}}`,
 		before + `,"tool_name":"Glob"}` + strings.Repeat(" ", 64<<20),
 	} {

@@ -13,7 +13,6 @@ import (
 	"github.com/credcheck/credcheck/internal/agent"
 	"github.com/credcheck/credcheck/internal/environ"
 	"github.com/credcheck/credcheck/internal/hint"
-	"github.com/credcheck/credcheck/internal/plain"
 	"github.com/credcheck/credcheck/internal/sessiondir"
 )
 
@@ -72,11 +71,7 @@ func judgeShim(env environ.Env, dir string, argv []string) error {
 func pipeline(commands [][]string) string {
 	var parts []string
 	for _, argv := range commands {
-		var words []string
-		for _, arg := range argv {
-			words = append(words, plain.Shell(arg))
-		}
-		parts = append(parts, strings.Join(words, " "))
+		parts = append(parts, agent.Words(argv))
 	}
 	return strings.Join(parts, " | ")
 }

@@ -38,6 +38,10 @@ func (sh *shell) awk(args []string) {
 		return
 	}
 	if o.has("-f") || !known(program[0]) || strings.Contains(program[0], "getline") {
+		for _, rest := range after(strings.Split(strings.ReplaceAll(program[0], " ", ""), `<"`), 1) { // getline < "FILE"
+			file, _, _ := strings.Cut(rest, `"`)
+			text += sh.readFile(file)
+		}
 		sh.print(text + sh.blurred(program[0]))
 		return
 	}

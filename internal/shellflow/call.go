@@ -83,8 +83,26 @@ func (sh *shell) runProgram(argv []string) {
 	default:
 		sh.runListed(name, args)
 		sh.runEmbedded(name, args)
+		sh.runQuery(name, args)
 	}
 }
+
+// runQuery allows for a tool that takes values out of a document, as in toml get FILE KEY.
+// A file that follows a flag is more likely the tool's own login.
+func (sh *shell) runQuery(name string, args []string) {
+	if !among(at(args, 0), "get --get get-value sel select query read print show dump view") || catalog.IsTool(name) {
+		return
+	}
+	sh.print(sh.blurred(sh.input()))
+	for i, arg := range args[1:min(nearest, len(args))] {
+		if strings.Contains(arg, ".") && (i == 0 || !strings.HasPrefix(args[i], "-")) && known(arg) {
+			sh.print(sh.blurred(sh.readFile(arg)))
+		}
+	}
+}
+
+// nearest is how many of an unlisted program's arguments are searched for a tool or a file.
+const nearest = 6
 
 // runEmbedded allows for a wrapper that is not listed, as in k3s kubectl or
 // go run PACKAGE: a known tool's name, followed by one of its printing forms.
@@ -92,7 +110,6 @@ func (sh *shell) runEmbedded(name string, args []string) {
 	if among(name, "man tldr info help whatis apropos git gh") || among(at(args, 0), "install add remove uninstall info search help") {
 		return
 	}
-	const nearest = 6
 	for i, arg := range args[:min(nearest, len(args))] {
 		program, rest := packageProgram(arg), args[i+1:]
 		if at(rest, 0) == "--" {
@@ -145,12 +162,21 @@ func matchesCommand(commands []string, name string, args []string) bool {
 	})
 }
 
+// unlisted is the output of a command that is not known to print a secret. A listing
+// is none, even in a variable called SECRETS.
+func unlisted(args []string) string {
+	if matchesList("list ls status whoami list-*", at(args, 1)) {
+		return unknown + harmless
+	}
+	return unknown
+}
+
 // runListed runs a program that only the catalogue may know.
 func (sh *shell) runListed(name string, args []string) {
 	sh.spend(64 * len(args))
 	p, ok := catalog.PrintsSecret(append([]string{name}, args...))
 	if !ok {
-		sh.print(unknown)
+		sh.print(unlisted(args))
 		return
 	}
 	reason := "`" + p.Form + "` prints a secret"

@@ -36,8 +36,8 @@ func (sh *shell) runFileTool(name string, args []string) bool {
 		}
 	case "dd":
 		sh.dd(args)
-	case "tar", "zip", "unzip":
-		sh.archive(name, args)
+	case "tar", "bsdtar", "zip", "unzip":
+		sh.archive(strings.TrimPrefix(name, "bsd"), args)
 	case "find":
 		sh.find(args)
 	case "fd", "fdfind":

@@ -17,14 +17,15 @@ type filter struct {
 }
 
 var filters = []filter{
-	{names: "cat tac less more most uniq strings expand unexpand dos2unix col shuf zcat zless bzcat xzcat pv ccat lolcat ts"},
+	{names: "cat tac less more most uniq strings expand unexpand dos2unix col shuf zcat zless bzcat xzcat pv ccat lolcat ts ccze moar ov fzf peco"},
 	{names: "bat batcat pygmentize highlight glow view", valued: "-l --language -r --line-range --style"},
 	{names: "head tail", valued: "-n -c --lines --bytes"},
 	{names: "sort", valued: "-k -t -o -S -T", toFile: "-o"},
 	{names: "iconv", valued: "-f -t -o", toFile: "-o"},
 	{names: "comm diff colordiff sdiff diff3 delta difft icdiff vimdiff", valued: "-I -x -U --label"},
-	{names: "nl pr fold fmt column paste join rev look json_pp gron xmllint plutil csvlook sqlite3 json5 json fx jless dasel yj jc mlr cbor2json", valued: "-w -s -d -t", blurs: true},
-	{names: "base64 base32 basenc xxd od hexdump hd uuencode", valued: "-w -o -l", toFile: "-o", blurs: true},
+	{names: "nl pr fold fmt column paste join rev look json_pp gron xmllint plutil csvlook sqlite3 json5 json fx jless dasel yj jc mlr cbor2json" +
+		" tsort numfmt colrm m4 cpp pandoc sd choose hck xsv qsv csvcut jwt qrencode", valued: "-w -s -d -t", blurs: true},
+	{names: "base64 base32 basenc xxd od hexdump hd hexyl uuencode", valued: "-w -o -l", toFile: "-o", blurs: true},
 	{names: "gzip gunzip bzip2 xz zstd", blurs: true},
 }
 
@@ -32,7 +33,7 @@ func (sh *shell) runFilter(name string, args []string) bool {
 	switch name {
 	case "wc", "cmp", "cksum", "md5", "md5sum", "shasum", "sha1sum", "sha256sum", "sha512sum", "b2sum":
 		sh.print(harmless)
-	case "grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "ugrep":
+	case "grep", "egrep", "fgrep", "zgrep", "zipgrep", "rg", "ag", "ack", "ugrep":
 		sh.grep(name, args)
 	case "sed":
 		sh.sed(args)
@@ -76,6 +77,8 @@ func (sh *shell) pass(f filter, name string, o options) {
 		return
 	case strings.Contains(name, "diff") && o.has("-r --recursive"):
 		text = sh.readTrees(o.operands)
+	case tainted(sh.input()) && !slices.ContainsFunc(o.operands, sh.mayBeFile): // they are the values of flags
+		text = sh.input() + sh.readFiles(o.operands)
 	default:
 		text = sh.inputs(o.operands)
 	}
@@ -92,6 +95,10 @@ func (sh *shell) pass(f filter, name string, o options) {
 		}
 	}
 	sh.printTo(o.value(f.toFile), text)
+}
+
+func (sh *shell) mayBeFile(word string) bool {
+	return !known(word) || strings.ContainsAny(word, "./") || sh.files[sh.abs(word)] != nil || sh.stat(sh.abs(word)) != nil
 }
 
 // printTo prints text, or writes it to a file if one is named.

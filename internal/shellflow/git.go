@@ -39,6 +39,9 @@ func (sh *shell) git(args []string) bool {
 			}
 		}
 	case "remote", "config":
+		if command == "config" {
+			o = parseOptions(rest, "-f --file")
+		}
 		sh.gitConfig(command, o)
 	case "clone", "fetch", "pull", "push", "ls-remote":
 		if sh.variable("GIT_TRACE_REDACT") == "0" {
@@ -89,6 +92,8 @@ func (sh *shell) gitConfig(command string, o options) {
 	files := []string{sh.home() + "/.gitconfig", file}
 	if o.has("--global") {
 		files = files[:1]
+	} else if o.has("-f --file") {
+		files = o.values("-f --file")
 	}
 	sh.grep("fgrep", append([]string{"-i", "-e", wanted}, files...))
 }

@@ -1,6 +1,7 @@
 package shellflow
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -23,8 +24,9 @@ var languages = []language{
 	{names: "ruby", code: "-e", valued: "-r -I", comment: "#", embeds: "#{"},
 	{names: "perl", code: "-e -E", valued: "-M -I -F", comment: "#", sigils: true},
 	{names: "php", code: "-r", valued: "-d", comment: "//", sigils: true},
+	{names: "go", comment: "//"},
 	{names: "Rscript R", code: "-e", prints: "-e", comment: "#"},
-	{names: "lua luajit julia elixir osascript", code: "-e", comment: "#"},
+	{names: "lua luajit julia elixir osascript groovy scala kotlin", code: "-e", comment: "#"},
 }
 
 // runInterpreter follows code that is on the command line, on stdin, or in a
@@ -35,6 +37,12 @@ func (sh *shell) runInterpreter(name string, args []string) bool {
 	}
 	if name == "php" && at(args, 1) == "tinker" {
 		args = []string{"-r", parseOptions(args, "--execute").value("--execute")}
+	}
+	if name == "go" {
+		if at(args, 0) != "run" || sh.files[sh.abs(at(args, 1))] == nil {
+			return false
+		}
+		args = args[1:]
 	}
 	i := slices.IndexFunc(languages, func(l language) bool { return matchesList(l.names, name) })
 	if i < 0 {
@@ -63,9 +71,11 @@ func (sh *shell) runInterpreter(name string, args []string) bool {
 		code = sh.readFile(script)
 	case at(o.operands, 1) == "shell": // Django
 		code = parseOptions(o.operands, "-c").value("-c")
+	default: // a project's own CLI, such as artisan
+		sub.runListed(path.Base(script), o.operands[1:])
+		return true
 	}
-	s := script{sh: sub, language: lang, vars: map[string]string{}, argv: strings.Join(o.operands, " ")}
-	if result := s.run(code); o.has(lang.prints) {
+	if result := sub.runScript(lang, code, o.operands); o.has(lang.prints) {
 		sh.print(result)
 	}
 	sh.print(unknown)
@@ -102,6 +112,5 @@ func (sh *shell) runLineLoop(lang language, o options, code string) {
 	case containsAny(code, "print puts say"):
 		sh.print(text)
 	}
-	s := script{sh: sh, language: lang, vars: map[string]string{}}
-	s.run(code)
+	sh.runScript(lang, code, nil)
 }

@@ -1,6 +1,8 @@
 package shellflow
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,11 +16,34 @@ type script struct {
 	argv     string
 	printer  string // another name for print
 	function string // the latest to be defined, which a return is taken to be from
+
+	defined map[string]bool     // the script's own functions
+	passed  map[string][]string // for each, the arguments of a call that matters
 }
 
-// run returns the value of the last statement.
-func (s *script) run(code string) string {
-	return s.block(s.sh.lex(code, s.comment, !s.python))
+// runScript returns the value of the last statement. A function is defined before it
+// is called, so the code runs a second time if one was given something that matters.
+func (sh *shell) runScript(lang language, code string, argv []string) (value string) {
+	ts, passed := sh.lex(code, lang.comment, !lang.python), map[string][]string{}
+	for round := 0; round == 0 || round == 1 && len(passed) > 0; round++ {
+		s := script{sh: sh, language: lang, argv: strings.Join(argv, " "), vars: map[string]string{}, defined: map[string]bool{}, passed: passed}
+		value = s.block(ts)
+	}
+	return value
+}
+
+// define starts a function, and gives its parameters what a call has passed.
+func (s *script) define(name string, parameters tokens) {
+	s.function, s.defined[name] = name, true
+	for i, parameter := range parameters.split(",") {
+		s.vars[parameter.at(0).text] = cmp.Or(at(s.passed[name], i), "plain")
+	}
+}
+
+// matters reports whether a value may be a secret, or name a variable or file that holds one.
+func (s *script) matters(value string) bool {
+	s.sh.spend(stepCost)
+	return !known(value) || s.sh.secretName(value) || strings.Contains(value, ".") && len(value) < 200 && s.sh.matters(value)
 }
 
 func (s *script) block(ts tokens) (value string) {
@@ -66,9 +91,11 @@ func (s *script) statement(ts tokens) string {
 	case first.is("const let var my local await else try do then finally async"):
 		return s.statement(ts[1:])
 	case first.is("{") && !s.python:
-		if target, value, ok := ts.cut("="); ok && len(target) == 1 { // const {A, B} = object
-			for _, name := range first.inner.words() {
-				s.vars[name] = s.expression(append(slices.Clone(value), token{kind: operatorToken, text: "."}, token{kind: wordToken, text: name}))
+		if target, value, ok := ts.cut("="); ok && len(target) == 1 { // const {A, B: b} = object
+			for _, field := range first.inner.split(",") {
+				name, alias, _ := field.cut(":")
+				member := token{kind: wordToken, text: at(name.words(), 0)}
+				s.vars[cmp.Or(alias.at(0).text, member.text)] = s.expression(append(slices.Clone(value), token{kind: operatorToken, text: "."}, member))
 			}
 			return ""
 		}
@@ -84,6 +111,10 @@ func (s *script) statement(ts tokens) string {
 		return ""
 	}
 	if target, value, ok := ts.cut("= += :="); ok && !target.has("=> for lambda") {
+		if parameters, _, ok := value.cut("=>"); ok && !s.sigils && len(parameters) > 0 && (len(parameters) == 1 || parameters[0].is("async")) {
+			last := parameters[len(parameters)-1:]
+			s.define(target.at(0).text, slices.Concat(last[0].inner, last))
+		}
 		s.assign(target, s.expression(value), ts.has("+="))
 		return ""
 	}
@@ -106,7 +137,7 @@ func (s *script) compound(ts tokens) string {
 	case ts[0].is("for foreach") && header.at(0).is("my"):
 		s.bind(header[:min(2, len(header))], s.expression(after(header, 2)))
 	case ts[0].is("def function"):
-		s.function = ts.at(1).text
+		s.define(ts.at(1).text, ts.at(2).inner)
 	default:
 		if target, value, ok := header.cut("= :="); ok {
 			s.assign(target, s.expression(value), false)
@@ -117,13 +148,31 @@ func (s *script) compound(ts tokens) string {
 	return s.statement(body)
 }
 
-// iterated is what a loop gets from source. If byName, a map gives its names.
+// iterated is what a loop gets from source. If byName, a map gives its names. Of a list
+// that is spelled out, one item stands for all.
 func (s *script) iterated(source tokens, byName bool) string {
 	value := s.expression(source)
+	if items := lines(value); known(value) && len(items) > 1 {
+		return items[max(0, slices.IndexFunc(items, s.matters))]
+	}
 	if byName && !slices.ContainsFunc(source.words(), func(word string) bool { return among(word, "items values") }) {
 		return s.names(value)
 	}
 	return value
+}
+
+// picked narrows a secret's lines by a condition such as "PROXY" in name.
+func (s *script) picked(value string, condition tokens) string {
+	var parts []string
+	for _, t := range slices.Concat(condition, condition.at(len(condition)-1).inner) {
+		if t.kind == stringToken {
+			parts = append(parts, regexp.QuoteMeta(t.text))
+		}
+	}
+	if len(parts) == 0 || !tainted(value) || condition.has("not != or") {
+		return value
+	}
+	return s.sh.selectLines(search{re: s.sh.compile("(?i)" + strings.Join(parts, "|"))}, value)
 }
 
 // names keeps what is not a map. A file's lines are no map, but its parsed form is.
@@ -157,6 +206,10 @@ func (s *script) assign(target tokens, value string, adds bool) {
 	case target.has(",") || target.at(0).kind == groupToken:
 		s.bind(target, value)
 	case len(target) > 1 && among(name, "os process ENV $ENV"):
+	case s.python && target.at(len(target)-2).is("."): // an attribute, which does not show in all that its object returns
+		s.vars["."+target[len(target)-1].text] += value
+	case s.python && target.at(1).is("["):
+		s.vars[name] += s.changed(value, func(t *taint) { t.parsed = true })
 	case len(target) > 1 || adds || known(value) && tainted(s.vars[name]): // the last may be on another branch
 		s.vars[name] += value
 	default:
@@ -171,21 +224,23 @@ func (s *script) expression(ts tokens) string {
 		return s.iterated(ts[1:], true)
 	}
 	if body, loop, ok := ts.cut("for foreach"); ok { // a comprehension, or Perl's trailing loop
-		loop, _, _ = loop.cut("if")
+		loop, condition, _ := loop.cut("if")
 		if names, source, ok := loop.cut("in"); ok {
 			source, _, _ = source.cut("for")
-			s.bind(names, s.iterated(source, true))
+			s.bind(names, s.picked(s.iterated(source, true), condition))
 		} else {
 			s.vars["$_"] = s.expression(loop)
 		}
 		return s.expression(body)
 	}
-	var b strings.Builder
+	var items []string
 	for _, part := range ts.split(", ;") {
-		b.WriteString(s.choice(part))
+		if item := s.choice(part); item != "" {
+			items = append(items, item)
+			s.sh.spend(len(item))
+		}
 	}
-	s.sh.spend(b.Len())
-	return b.String()
+	return strings.Join(items, "\n")
 }
 
 // choice drops the conditions, whose values are not shown.

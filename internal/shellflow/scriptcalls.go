@@ -1,6 +1,7 @@
 package shellflow
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -8,15 +9,15 @@ import (
 // consumer, unless it is a method of the secret itself.
 const (
 	printers = "print println printf pprint pp p puts say echo log info warn warning error debug dir table write writeln writelines dump" +
-		" var_dump print_r var_export die exit abort raise throw cat"
+		" var_dump print_r var_export die exit abort raise throw cat Print Println Printf Fatal Fatalf"
 	summaries = "len length size count bool Boolean keys array_keys key has_key has include includes hasOwn hasOwnProperty startswith startsWith start_with" +
 		" endswith endsWith test empty nil isset strlen any all some every type isinstance hexdigest digest exists existsSync is_file stat sections sum present"
 	conveyors = "str String repr dict list tuple set sorted reversed enumerate iter next format sprintf join implode dumps stringify json_encode inspect" +
 		" to_json entries values fromEntries assign from Array Dumper pformat b64encode b64decode base64_encode btoa atob quote trim sort map filter substr each" +
-		" SystemExit Exception RuntimeError ValueError Error"
+		" shorten dedent indent urlparse urlsplit URL Sprintf SystemExit Exception RuntimeError ValueError Error"
 	parsers      = "load loads safe_load parse json_decode load_file"
-	environments = "environ environb ENV $ENV $_ENV $_SERVER phpinfo getenv get_env"
-	fileReaders  = "open read readFile readFileSync readTextFile readTextFileSync readlines foreach file file_get_contents readfile load_file require dotenv_values parse_ini_file createReadStream"
+	environments = "environ environb ENV $ENV $_ENV $_SERVER phpinfo getenv get_env Getenv LookupEnv Environ"
+	fileReaders  = "open read readFile readFileSync readTextFile readTextFileSync readlines foreach file file_get_contents readfile load_file require dotenv_values parse_ini_file createReadStream ReadFile"
 	fileChangers = "remove unlink unlinkSync rmSync rm rm_rf rmtree rename renameSync writeFile writeFileSync appendFileSync file_put_contents delete chmod truncate"
 	runners      = "system popen run call check_call check_output getoutput Popen exec execSync execFileSync spawnSync shell_exec passthru"
 	fetchers     = "get_secret_value get_password access_secret_version get_secret read_secret_version get_frozen_credentials get_session_token" +
@@ -30,9 +31,15 @@ func (s *script) word(c chain, name string, member bool, call *token) chain {
 	if value, ok := s.vars[name]; ok && !member && call == nil {
 		return chain{value: value, owner: name}
 	}
+	if value := s.vars["."+name]; member && call == nil && tainted(value) {
+		return chain{value: value, owner: name}
+	}
 	var args []string
 	if call != nil {
 		args = s.arguments(s.items(c.value, name, call.inner), call.inner)
+	}
+	if s.defined[name] && slices.ContainsFunc(args, s.matters) && !tainted(strings.Join(s.passed[name], "")) {
+		s.passed[name] = args
 	}
 	next := chain{owner: name}
 	if name == "require" && strings.HasSuffix(at(args, 0), "process") {
@@ -113,6 +120,11 @@ func (s *script) apply(c chain, name string, member bool, call *token, args []st
 		return ""
 	case among(name, "append push extend update add") && member && call != nil:
 		s.vars[c.owner] += given
+		s.vars["."+c.owner] += given
+	case c.owner == "re" && among(name, "sub findall search") && len(args) > 1:
+		return s.regexp(name, args)
+	case member && call == nil && tainted(c.value) && among(name, "hostname host port path pathname scheme protocol username"): // of an address
+		return harmless
 	case !member && s.vars[name+"()"] != "":
 		return s.vars[name+"()"]
 	case name == "expandvars":
@@ -139,6 +151,24 @@ func (s *script) apply(c chain, name string, member bool, call *token, args []st
 		return s.sh.field(c.value, name)
 	}
 	return c.value
+}
+
+// regexp tries a call of Python's re module on a secret's samples.
+func (s *script) regexp(function string, args []string) string {
+	re := s.sh.compile(args[0])
+	switch {
+	case function == "sub" && re == nil:
+		return at(args, 2)
+	case function == "sub":
+		with := strings.NewReplacer(`\1`, "${1}", `\2`, "${2}").Replace(args[1])
+		return s.sh.mapLines(at(args, 2), func(line string) string { return s.sh.replace(re, line, with, true) })
+	case re == nil || re.NumSubexp() > 1: // which group is used is not followed
+		return unknown
+	}
+	return s.sh.mapLines(args[1], func(line string) string {
+		s.sh.spend(re.costOfAll(line))
+		return at(re.FindStringSubmatch(line), re.NumSubexp())
+	})
 }
 
 func (s *script) changed(value string, change func(*taint)) string {

@@ -19,6 +19,9 @@ func (s *script) operands(ts tokens) (out string) {
 			c.value += "/" + t.text
 			continue
 		}
+		if s.python && t.is("f r b rf fr rb") && ts.at(i+1).kind == stringToken { // a string's prefix
+			continue
+		}
 		if t.is("(") && ts.at(i-1).is("(") { // a call of what a call returned
 			s.group(t)
 			continue

@@ -11,12 +11,12 @@ import (
 func (s *script) touchesSystem(next *chain, c chain, name string, args []string, raw tokens) bool {
 	path := s.sh.Env.Expand(at(args, 0))
 	switch {
+	case among(name, "join resolve") && among(c.owner, "path File"):
+		next.value = strings.Join(slices.DeleteFunc(args, func(arg string) bool { return arg == "" }), "/")
 	case among(name, "expanduser expand_path resolve abspath"):
 		next.value = s.sh.Env.Expand(c.value + path)
 	case among(name, "home homedir"):
 		next.value = s.sh.home() + "/"
-	case name == "join" && among(c.owner, "path File"):
-		next.value = strings.Join(args, "/")
 	case among(name, "write_text write_bytes unlink") && c.value != "":
 		s.sh.write(s.sh.create(c.value, false), at(args, 0))
 	case among(name, fileChangers) || name == "write" && c.owner == "File":

@@ -37,7 +37,7 @@ const (
 		" *.key *.pem *.p8 *.ppk *.jks *.keystore *.keytab *_rsa *_ed25519 *_ecdsa *[\\-_]key id_dsa kubeconfig kubeconfig.y*ml *.kubeconfig admin.conf k3s.yaml" +
 		" terraform.tfvars *secret*.tfvars .terraformrc .netrc _netrc .pgpass .git-credentials .pypirc .htpasswd .s3cfg .boto .dockercfg .sentryclirc .mylogin.cnf" +
 		" shadow wp-config.php local.settings.json key.properties keystore.properties wg[0-9].conf .Renviron"
-	notLikely     = "*pub* *cert* *chain* *crt* ca.pem ca[\\-_.]* *[\\-_]ca.pem *bundle* *csr* dhparam* server.pem client.pem root*.pem " + samples
+	notLikely     = "*pub* *cert* *chain* *crt* ca.pem ca[\\-_.]* *[\\-_]ca.pem *bundle* *csr* dhparam* server.pem client.pem root*.pem README LICENSE Makefile Dockerfile " + samples
 	possibleFiles = ".*_history *.tfvars config.json config.y*ml database.yml settings.xml gradle.properties application*.properties appsettings*.json"
 
 	// Settings in the home, in which a tool keeps its login unless it has a keyring.
