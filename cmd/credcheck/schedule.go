@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/credcheck/credcheck/inspect"
 	"github.com/credcheck/credcheck/internal/cli"
+	"github.com/credcheck/credcheck/internal/hint"
 	"github.com/credcheck/credcheck/internal/plain"
 	"github.com/credcheck/credcheck/internal/render"
 	"github.com/credcheck/credcheck/internal/schedule"
@@ -74,14 +76,22 @@ in $CREDCHECK_REPORT and a unique file name in $CREDCHECK_REPORT_NAME.`,
 		if err != nil {
 			return err
 		}
-		listPaths(p, "wrote", written)
-		if err := job.Start(cmd.Context()); err != nil {
-			p.Warn(err)
+		if listPaths(p, "wrote", written); job.Root == "" {
+			startJob(cmd.Context(), p, job, c)
 		}
-		fmt.Fprintln(p.Stdout, "To send a first report now: credcheck schedule run")
 		return nil
 	}
 	return cmd
+}
+
+func startJob(ctx context.Context, p *cli.Process, job *schedule.Job, c schedule.Config) {
+	if err := schedule.CheckFolder(p.Env.Expand(c.Folder)); c.Folder != "" && err != nil {
+		p.Warn(hint.Wrap(err, "make it, or mount it; until then, the reports wait"))
+	}
+	if err := job.Start(ctx); err != nil {
+		p.Warn(err)
+	}
+	fmt.Fprintln(p.Stdout, "To send a first report now: credcheck schedule run")
 }
 
 func scheduledAudit(dir string, o *inspect.Options) schedule.Audit {

@@ -18,33 +18,31 @@ import (
 
 const (
 	uploadTimeout = 5 * time.Minute
-	// maxFailures ends a run at a destination that is down, yet lets it get past a
-	// report that the destination refuses.
+	// maxFailures stops the resending at a destination that is down, yet lets it get
+	// past a report that the destination refuses.
 	maxFailures = 3
 )
 
-// deliver sends the reports that wait, newest first, and removes each once it
-// has arrived.
+// deliver sends the reports that wait, and removes each once it has arrived. The
+// newest is always tried, and last: a command that writes to one fixed name must
+// not leave an old PASS there.
 func (b outbox) deliver(ctx context.Context, c Config, env environ.Env) (delivered []string, err error) {
 	names, err := b.pending()
-	if err != nil {
+	if err != nil || len(names) == 0 {
 		return nil, err
 	}
+	slices.Reverse(names[:len(names)-1]) // so that old ones that are refused hold nothing up
 	var failures []error
-	for _, name := range slices.Backward(names) {
-		path := b.path("pending", name)
-		if c.Folder != "" {
-			err = copyInto(env.Expand(c.Folder), path)
-		} else {
-			err = upload(ctx, c.Upload, path, env, uploadTimeout)
+	for i, name := range names {
+		if len(failures) >= maxFailures && i < len(names)-1 {
+			continue
 		}
-		if err == nil {
+		path := b.path("pending", name)
+		if err = c.send(ctx, path, env); err == nil {
 			delivered, err = append(delivered, name), os.RemoveAll(path) // the command may have moved it
 		}
 		if err != nil {
-			if failures = append(failures, err); len(failures) == maxFailures {
-				break
-			}
+			failures = append(failures, err)
 		}
 	}
 	if len(failures) > 0 {
@@ -53,12 +51,27 @@ func (b outbox) deliver(ctx context.Context, c Config, env environ.Env) (deliver
 	return delivered, nil
 }
 
+func (c Config) send(ctx context.Context, path string, env environ.Env) error {
+	if c.Folder != "" {
+		return copyInto(env.Expand(c.Folder), path)
+	}
+	return upload(ctx, c.Upload, path, env, uploadTimeout)
+}
+
+// CheckFolder fails if folder cannot take reports because it is not there.
+func CheckFolder(folder string) error {
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return fmt.Errorf("the folder %s is not there", folder)
+	}
+	return nil
+}
+
 // copyInto does not make the folder: a share that is not mounted would then seem
 // to take reports. Others write there too, so a link at the report's name is
 // replaced and not followed.
 func copyInto(folder, path string) error {
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-		return fmt.Errorf("the folder %s is not there", folder)
+	if err := CheckFolder(folder); err != nil {
+		return err
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {

@@ -74,7 +74,7 @@ func TestOneRefusedReportDoesNotBlockTheRest(t *testing.T) {
 		l.Write(l.outbox().path("pending", name+".json"), "{}")
 	}
 	delivered, err := l.outbox().deliver(t.Context(), Config{Upload: `case $CREDCHECK_REPORT_NAME in *refused*) exit 1; esac`}, l.Env)
-	if failsWith(t, err, "delivery failed"); fmt.Sprint(delivered, names(t, l.outbox().path("pending"))) != "[3.json 1.json] [2-refused.json]" {
+	if failsWith(t, err, "delivery failed"); fmt.Sprint(delivered, names(t, l.outbox().path("pending"))) != "[1.json 3.json] [2-refused.json]" {
 		t.Errorf("delivered %v", delivered)
 	}
 }
@@ -90,7 +90,7 @@ func TestTheOutboxIsBoundedAndSaysWhatItDropped(t *testing.T) {
 	if s := l.status(); s.Pending != maxPending || s.Dropped != 1 || exists(l.outbox().path("pending", "19990000.json")) {
 		t.Errorf("%+v", s)
 	}
-	if tries := strings.Count(l.Read("~/tries"), "try"); tries != maxFailures {
+	if tries := strings.Count(l.Read("~/tries"), "try"); tries != maxFailures+1 { // and the newest
 		t.Errorf("tried %d times", tries)
 	}
 }
@@ -174,4 +174,32 @@ func serveS3(l laptop, address, login string) {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
+}
+
+func TestTheNewestReportIsSentLast(t *testing.T) {
+	l := newLaptop(t, "sh")
+	l.Write(l.outbox().path("pending", "20200101T000000Z-old.json"), "an old PASS")
+	l.install(Config{Upload: "cat > ~/latest"})
+	_, err := l.run()
+	labtest.Must(t, err)
+	labtest.Contains(t, l.Read("~/latest"), `"generated_at"`)
+}
+
+func TestRefusedReportsDoNotHoldUpTheNewest(t *testing.T) {
+	l := newLaptop(t, "sh")
+	for _, name := range []string{"1", "10", "11", "12", "13"} {
+		l.Write(l.outbox().path("pending", name+".json"), "refused")
+	}
+	l.install(Config{Upload: "echo try >> ~/tries; grep -q generated_at"})
+	if o, err := l.run(); err == nil || len(o.Delivered) != 1 || l.Read("~/tries") != "try\ntry\ntry\ntry\n" {
+		t.Errorf("delivered %v after %q: %v", o.Delivered, l.Read("~/tries"), err)
+	}
+}
+
+func TestInstallWarnsOfAFolderThatIsNotThere(t *testing.T) {
+	l := newLaptop(t, "sh")
+	r := l.Run("credcheck", "schedule", "install", "--folder", "unmounted/reports")
+	if labtest.Contains(t, r.Stderr, "warning: the folder", "is not there"); r.Code != 0 {
+		t.Errorf("exit %d", r.Code)
+	}
 }
