@@ -109,7 +109,10 @@ func explain(err error, data []byte) error {
 	} else if ok {
 		return errors.New("not an audit report: not a JSON object")
 	}
-	return errors.New("not an audit report: a verdict or a time (RFC 3339) is not valid")
+	if _, ok := errors.AsType[*time.ParseError](err); ok {
+		return errors.New("not an audit report: generated_at is not a time such as 2026-12-21T09:00:00Z")
+	}
+	return errors.New("not an audit report: a verdict is not PASS, WARN, UNKNOWN or FAIL, or generated_at is not text")
 }
 
 func checkSchema(schema int) error {

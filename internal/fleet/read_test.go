@@ -67,7 +67,7 @@ func TestBadReportsAreRejectedWithTheirReason(t *testing.T) {
 		{"newer schema: 2", `{"machine": 1, "verdict": "FINE", "schema": 2}`},
 		{"future", asJSON(report("a", -0.02))},
 		{"no generated_at", with(`"generated_at"`, `"x"`)},
-		{"a time", with(`"2026-`, `"yesterday`)},
+		{"generated_at is not a time", with(`"2026-`, `"yesterday`)},
 		{"its verdict", with(`"verdict"`, `"x"`)},
 		{"its verdict", with("PASS", "WARN")},
 		{"a verdict", with("PASS", "OK")},
