@@ -1,9 +1,11 @@
 package broker
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net/http"
@@ -30,10 +32,14 @@ type AppConfig struct {
 }
 
 // ParseKey reads an App's private key from the PEM file that GitHub gives.
-func ParseKey(pem []byte) (crypto.Signer, error) {
-	key, err := jwt.ParseRSAPrivateKeyFromPEM(pem)
+func ParseKey(text []byte) (crypto.Signer, error) {
+	const notKey = "not an unencrypted RSA private key in PEM form"
+	if block, _ := pem.Decode(text); block == nil && bytes.Contains(text, []byte("-----BEGIN")) {
+		return nil, errors.New(notKey + ": it is cut short or indented, or has lost its line breaks")
+	}
+	key, err := jwt.ParseRSAPrivateKeyFromPEM(text)
 	if err != nil {
-		return nil, errors.New("not an unencrypted RSA private key in PEM form")
+		return nil, errors.New(notKey)
 	}
 	return key, nil
 }
@@ -44,8 +50,11 @@ func NewApp(c AppConfig) (Issuer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !isName(c.ID, ".", 32) || c.Key == nil || c.HTTP == nil {
-		return nil, errors.New("an App needs its id or client id, its key and an HTTP client")
+	if !isName(c.ID, ".", 32) {
+		return nil, errors.New("the App id is neither a number nor a client id")
+	}
+	if c.Key == nil || c.HTTP == nil {
+		return nil, errors.New("an App needs its key and an HTTP client")
 	}
 	if c.Now == nil {
 		c.Now = time.Now

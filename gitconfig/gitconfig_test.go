@@ -93,7 +93,7 @@ func TestTheHelperWaitsOnlyPastTheExpiryAndNotForEver(t *testing.T) {
 	enter(l, "~/session")
 	l.Write("~/bin/sleep", "#!/bin/sh\nprintf . >>~/slept\n")
 	l.Set("PATH=" + l.Path("~/bin") + ":" + l.Env.Get("PATH"))
-	for expiry, want := range map[string]int{"": 0, "junk\n": 0, "4102444800\n": 0, "1\n": 100} {
+	for expiry, want := range map[string]int{"": 0, "junk\n": 0, "4102444800\n": 0, "1\n": 50} {
 		l.Write("~/expiry", expiry)
 		l.Write("~/slept", "")
 		r := l.Pipe("url=https://github.com/acme/web\n", "git", "credential", "fill")

@@ -90,7 +90,7 @@ func helper(s Session) string {
 	}
 	reach := "it has no token"
 	if len(repositories) > 0 {
-		reach = "it reaches only " + strings.Join(repositories, ", ") + " on " + s.Host
+		reach = "it reaches only " + strings.Join(repositories, ", ") + " on " + s.Host + "; to fetch another, start the session with --read OWNER/NAME"
 	}
 	return script("helper.sh", "@HOST@", anyCase(s.Host), "@REPOSITORIES@\n", arms.String(), "@REACH@", reach, "@EXPIRY@", plain.Shell(s.ExpiryFile))
 }

@@ -29,7 +29,7 @@ type Session struct {
 	// token. A relative path starts from Dir. git reads the file at each use.
 	TokenFiles map[string]string
 	// ExpiryFile, if set, names a file that holds the Unix time at which the first
-	// of the tokens ends. Past that time, as after sleep, git waits up to ten
+	// of the tokens ends. Past that time, as after sleep, git waits up to five
 	// seconds for the caller to replace the tokens and then this file.
 	ExpiryFile string
 }

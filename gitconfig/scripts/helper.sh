@@ -38,8 +38,8 @@ expired() {
 	[ -f @EXPIRY@ ] && read -r ends <@EXPIRY@ && [ "$(date +%s)" -ge "$ends" ]
 } 2>/dev/null
 tenths=0
-while expired && [ $((tenths += 1)) -le 100 ] && sleep 0.1 2>/dev/null; do :; done
-[ "$tenths" -le 100 ] || echo "tokenbroker: the session's token has ended, and is not renewed yet; see 'tokenbroker sessions'" >&2
+while expired && [ $((tenths += 1)) -le 50 ] && sleep 0.1 2>/dev/null; do :; done
+[ "$tenths" -le 50 ] || echo "tokenbroker: the session's token has ended, and is not renewed yet; see 'tokenbroker sessions'" >&2
 
 [ -r "$file" ] && read -r token <"$file"
 [ -n "$token" ] || refuse "its token was revoked; see 'tokenbroker sessions'"

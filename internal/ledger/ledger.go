@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,49 +31,52 @@ func File(env environ.Env) broker.LedgerFile {
 // Pinned returns the repository that a checkout last had a token or a session
 // for, and whether there is one.
 func Pinned(file broker.LedgerFile, checkout string) (broker.Repository, bool, error) {
+	// Years of entries must not slow a launch, so as few as possible are decoded.
 	quoted, _ := json.Marshal(checkout)
-	var last broker.Entry
-	_, err := read(file, quoted, func(e broker.Entry) {
-		if (e.Event == broker.Minted || e.Event == Started) && e.Checkout == checkout && e.Repository != "" {
-			last = e
+	var mentions [][]byte
+	err := read(file, func(line []byte) {
+		if bytes.Contains(line, quoted) {
+			mentions = append(mentions, bytes.Clone(line))
 		}
 	})
-	if err != nil || last.Repository == "" {
+	if err != nil {
 		return broker.Repository{}, false, err
 	}
-	repo, err := broker.ParseRepository(last.Host, last.Repository)
-	return repo, err == nil, err
+	for _, line := range slices.Backward(mentions) {
+		if e, ok := decode(line); ok && (e.Event == broker.Minted || e.Event == Started) && e.Checkout == checkout && e.Repository != "" {
+			repo, err := broker.ParseRepository(e.Host, e.Repository)
+			return repo, err == nil, err
+		}
+	}
+	return broker.Repository{}, false, nil
 }
 
-// read treats a ledger that does not exist as empty. It decodes only the lines
-// that hold mention, which keeps a launch quick after years of entries.
-func read(file broker.LedgerFile, mention []byte, visit func(broker.Entry)) (damaged int, err error) {
+// read visits each line that is not blank. A ledger that does not exist is empty.
+func read(file broker.LedgerFile, visit func(line []byte)) error {
 	f, err := userfile.Open(string(file))
 	if userfile.Absent(err) {
-		return 0, nil
+		return nil
 	}
 	if err != nil {
-		return 0, unreadable(file, err)
+		return unreadable(file, err)
 	}
 	defer f.Close()
 	lines := bufio.NewScanner(f)
 	lines.Buffer(make([]byte, 64<<10), maxLine)
 	for lines.Scan() {
-		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
-		if len(line) == 0 || !bytes.Contains(line, mention) {
-			continue
+		if line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))); len(line) > 0 {
+			visit(line)
 		}
-		var e broker.Entry
-		if json.Unmarshal(line, &e) != nil || e.Event == "" {
-			damaged++
-			continue
-		}
-		visit(e)
 	}
 	if err := lines.Err(); err != nil {
-		return damaged, unreadable(file, err)
+		return unreadable(file, err)
 	}
-	return damaged, nil
+	return nil
+}
+
+func decode(line []byte) (e broker.Entry, ok bool) {
+	err := json.Unmarshal(line, &e)
+	return e, err == nil && e.Event != ""
 }
 
 func unreadable(file broker.LedgerFile, err error) error {
@@ -90,11 +94,19 @@ type Filter struct {
 // Select returns the entries that f picks, never nil, and how many lines were damaged.
 func Select(file broker.LedgerFile, f Filter) (entries []broker.Entry, damaged int, err error) {
 	entries = []broker.Entry{}
-	damaged, err = read(file, nil, func(e broker.Entry) {
-		if (f.Repository == "" || strings.EqualFold(f.Repository, e.Repository)) && (f.Session == "" || f.Session == e.Session) &&
-			strings.HasPrefix(e.Fingerprint, f.Fingerprint) && !e.Time.Before(f.After) {
+	err = read(file, func(line []byte) {
+		if e, ok := decode(line); !ok {
+			damaged++
+		} else if f.picks(e) {
 			entries = append(entries, e)
 		}
 	})
 	return entries, damaged, err
+}
+
+func (f Filter) picks(e broker.Entry) bool {
+	return (f.Repository == "" || strings.EqualFold(f.Repository, e.Repository)) &&
+		(f.Session == "" || f.Session == e.Session) &&
+		strings.HasPrefix(e.Fingerprint, f.Fingerprint) &&
+		!e.Time.Before(f.After)
 }

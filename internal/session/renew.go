@@ -12,8 +12,6 @@ import (
 	"github.com/credcheck/credcheck/broker"
 	"github.com/credcheck/credcheck/internal/ghapi"
 	"github.com/credcheck/credcheck/internal/hint"
-	"github.com/credcheck/credcheck/internal/secret"
-	"github.com/credcheck/credcheck/internal/sessiondir"
 )
 
 const (
@@ -26,65 +24,6 @@ const (
 	// mintGrace lets a request that is under way finish, so that its token can be revoked.
 	mintGrace = 2 * time.Second
 )
-
-// A slot is one repository's succession of tokens. Only its own goroutine
-// changes it, and holds Session.mu to change tokens.
-type slot struct {
-	request broker.Request
-	// tokens are oldest first. A replaced one stays for a push that is using it.
-	tokens  []*token
-	life    time.Duration // of the last one minted
-	minting retry
-	ending  retry
-	warned  bool
-}
-
-func (sl *slot) repository() string { return sl.request.Repository.String() }
-
-// current is the token to hand out, or nil.
-func (sl *slot) current() *token {
-	if n := len(sl.tokens); n > 0 && !sl.tokens[n-1].withdrawn {
-		return sl.tokens[n-1]
-	}
-	return nil
-}
-
-type token struct {
-	held
-	born      time.Time
-	life      time.Duration
-	withdrawn bool // it leaked, or the session was revoked
-}
-
-// left believes whichever clock says less: the monotonic one stands still in
-// sleep, and the wall clock can be set back.
-func (t *token) left(now time.Time) time.Duration {
-	return t.life - max(now.Sub(t.born), now.Round(0).Sub(t.born.Round(0)))
-}
-
-func (t *token) margin() time.Duration { return min(t.life/2, maxMargin) }
-
-// retry spaces out the attempts at something that fails.
-type retry struct {
-	failed time.Time
-	pause  time.Duration
-}
-
-func (r *retry) due(now time.Time) bool {
-	return now.Round(0).Sub(r.failed.Round(0)).Abs() >= r.pause
-}
-
-// after notes an attempt's result. Short-lived tokens get short pauses.
-func (r *retry) after(err error, now time.Time, life time.Duration) {
-	if err == nil {
-		*r = retry{}
-		return
-	}
-	r.failed, r.pause = now, min(max(2*r.pause, tick), life/8, maxPause)
-	if limited := (*ghapi.Error)(nil); errors.As(err, &limited) {
-		r.pause = max(r.pause, limited.RetryAfter)
-	}
-}
 
 // mintFirst fills every slot, side by side. Only the first token of the
 // session's own repository pins the checkout.
@@ -129,23 +68,6 @@ func (s *Session) mint(ctx context.Context, sl *slot, origin broker.Origin) erro
 	}
 	sl.life, t.withdrawn = t.life, s.entry.revoked()
 	return s.change(func() { sl.tokens = append(sl.tokens, t) })
-}
-
-// newToken counts a token's life from when it was asked for, which leaves the
-// next one as long to come as this one took.
-func newToken(minted broker.Token, origin broker.Origin, now time.Time) *token {
-	ends := minted.ExpiresAt.Add(-minted.Skew)
-	if minted.Skew != 0 {
-		ends = ends.Add(-time.Second) // it was read from a header that gives whole seconds
-	}
-	grant := sessiondir.Grant{
-		Fingerprint: minted.Fingerprint(), Host: minted.Repository.Host, Repository: minted.Repository.String(),
-		Permissions: map[string]string{}, IssuedAt: now.Add(minted.Skew).UTC().Truncate(time.Second), ExpiresAt: minted.ExpiresAt,
-	}
-	for name, level := range minted.Permissions {
-		grant.Permissions[name] = string(level)
-	}
-	return &token{held: held{grant, secret.New(minted.Reveal()), origin, ends}, born: now, life: max(ends.Sub(now), 2*tick)}
 }
 
 // keepFresh tends a slot until ctx ends.
@@ -207,44 +129,4 @@ func (s *Session) renew(ctx context.Context, sl *slot) {
 		s.opts.Warn(hint.Wrap(fmt.Errorf("the token for %s has ended and cannot be renewed: %w", sl.repository(), err),
 			"the session keeps trying; until then git and gh cannot reach the repository\n%s", hint.Of(err)))
 	}
-}
-
-// change edits the tokens, and brings the session's folder up to date.
-func (s *Session) change(edit func()) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	edit()
-	return s.publish()
-}
-
-// publish writes the grants first, so that a reader never finds a token without its own.
-func (s *Session) publish() error {
-	errs := []error{s.folder.PutRecord(s.record())}
-	var own secret.Value
-	var ends []time.Time
-	for i, sl := range s.slots {
-		var value secret.Value
-		if t := sl.current(); t != nil {
-			value, ends = t.Token, append(ends, t.Ends)
-		}
-		if i == 0 {
-			own = value
-		}
-		errs = append(errs, s.folder.PutToken(sl.repository(), value))
-	}
-	if err := errors.Join(append(errs, s.writeGhHosts(own), s.folder.PutExpiry(ends))...); err != nil {
-		return fmt.Errorf("cannot write the session's folder: %w", err)
-	}
-	return nil
-}
-
-func (s *Session) record() sessiondir.Record {
-	e := s.entry
-	r := sessiondir.Record{ID: e.ID, Agent: e.Agent, Host: e.Host, Repository: e.Repository, Grants: []sessiondir.Grant{}}
-	for _, sl := range s.slots {
-		for _, t := range sl.tokens {
-			r.Grants = append(r.Grants, t.Grant)
-		}
-	}
-	return r
 }

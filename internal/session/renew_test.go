@@ -84,7 +84,7 @@ func TestGitWaitsForTheLauncherToWake(t *testing.T) {
 	labtest.Eventually(t, "the token to end", func() bool { return !w.gh.Live(sh.token()) })
 	w.gh.Set(githubtest.Knobs{})
 	// Only the helper's waiting wakes the launcher.
-	w.Write("~/bin/sleep", fmt.Sprintf("#!/bin/sh\nkill -CONT %d\nexec /bin/sleep 0.5\n", sh.cmd.Process.Pid))
+	w.Write("~/bin/sleep", fmt.Sprintf("#!/bin/sh\nkill -CONT %d\nexec /bin/sleep 1\n", sh.cmd.Process.Pid))
 	defer func() { _ = sh.cmd.Process.Signal(syscall.SIGCONT) }()
 	sh.ok("PATH=~/bin:$PATH; " + push)
 	w.pushedAsSession()

@@ -5,10 +5,8 @@ package session
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -19,7 +17,6 @@ import (
 	"github.com/credcheck/credcheck/internal/ghapi"
 	"github.com/credcheck/credcheck/internal/hint"
 	"github.com/credcheck/credcheck/internal/ledger"
-	"github.com/credcheck/credcheck/internal/secret"
 	"github.com/credcheck/credcheck/internal/sessiondir"
 )
 
@@ -106,29 +103,6 @@ func (s *Session) register() (err error) {
 		s.slots = append(s.slots, &slot{request: req})
 	}
 	return nil
-}
-
-// writeFolder writes all but the tokens.
-func (s *Session) writeFolder(context.Context) (err error) {
-	dir := s.entry.Folder
-	if s.folder, err = sessiondir.Create(dir); err != nil {
-		return hint.Wrap(fmt.Errorf("cannot make the session's folder: %w", err), "choose a folder of your own that has space")
-	}
-	if err := s.folder.PutRecord(s.record()); err != nil { // first, as it shows whose files these are
-		return err
-	}
-	git := gitconfig.Session{
-		Dir: filepath.Join(dir, sessiondir.GitDir), Host: s.entry.Host,
-		TokenFiles: map[string]string{}, ExpiryFile: filepath.Join("..", sessiondir.ExpiryFile),
-	}
-	for _, slot := range s.slots {
-		git.TokenFiles[slot.repository()] = filepath.Join("..", sessiondir.TokenFile(slot.repository()))
-	}
-	if err := errors.Join(s.opts.Git.Write(git), s.writeGhConfig()); err != nil {
-		return err
-	}
-	s.env = s.environment()
-	return s.writeGhHosts(secret.Value{})
 }
 
 // recordStart puts a session that mints nothing into the ledger.

@@ -50,8 +50,6 @@ const (
 	HeldSuffix     = ".token"
 )
 
-const maxFile = 1 << 20
-
 // Grant is what GitHub said a token may do, which it cannot be asked again.
 type Grant struct {
 	Fingerprint string            `json:"fingerprint"`
@@ -113,7 +111,7 @@ func Open(env environ.Env) (*Session, error) {
 func At(dir string) (*Session, error) {
 	s := &Session{Dir: dir}
 	path := filepath.Join(s.Dir, recordFile)
-	data, err := userfile.Read(path, maxFile)
+	data, err := userfile.Read(path, userfile.MaxSettings)
 	switch {
 	case userfile.Absent(err):
 		return nil, nil
@@ -145,7 +143,7 @@ func (s *Session) Tokens() []Token {
 	var tokens []Token
 	for _, grant := range s.Grants {
 		path := filepath.Join(s.Dir, TokenFile(grant.Repository))
-		data, _ := userfile.Read(path, maxFile)
+		data, _ := userfile.Read(path, userfile.MaxSettings)
 		if value := secret.New(strings.TrimSpace(string(data))); value.Fingerprint() == grant.Fingerprint {
 			tokens = append(tokens, Token{grant, value, path})
 		}
