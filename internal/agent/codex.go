@@ -117,7 +117,7 @@ func codexTrust(in *inspection, layers []layer) {
 			in.add(Problem{Layer: h.Layer, Cause: "the " + h.Path[1] + " hook is disabled in Codex", Fix: "# " + Approve})
 		case !trusted && h.Path[1] == in.Running:
 			bypassed = true // or this very hook would not run
-		case approved == nil && !in.clientIsHere():
+		case approved == nil && (in.Perhaps || !in.clientIsHere()):
 			in.Unapproved = true
 		case !trusted:
 			untrusted = append(untrusted, Problem{h.Layer, "Codex skips the hooks until you trust them", "# " + Approve})

@@ -106,7 +106,7 @@ func geminiSwitches(in *inspection) {
 // before it starts work.
 func geminiDistrusts(in *inspection, usesRules bool) bool {
 	switch told := in.Env.Get("GEMINI_CLI_TRUST_WORKSPACE"); {
-	case in.Running != "":
+	case in.Running != "" || in.Perhaps:
 		return false
 	case in.Env.Get("GEMINI_RESTRICTED_MODE") == "true":
 		return true

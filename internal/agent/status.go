@@ -50,6 +50,9 @@ type Launch struct {
 	Args []string // its command line, if known
 	// Running names the event, if it is the client's own hook that asks.
 	Running string
+	// Perhaps means that an unknown command is started, which may never start the
+	// client. Consent that the client has yet to ask for is then no fault.
+	Perhaps bool
 }
 
 // Problem is one reason why a layer would not work.
@@ -62,8 +65,8 @@ type Problem struct {
 // Wiring is what a client's settings say about the guard.
 type Wiring struct {
 	Installed, Managed bool
-	// Unapproved means that the client is not on this machine, and will skip the
-	// hooks when it comes, until the user approves them.
+	// Unapproved means that the client, which is not on this machine or may not be
+	// started, would skip the hooks until the user approves them.
 	Unapproved bool
 	Command    string  // the hook, as the client would run it
 	Runnable   bool    // its program is there

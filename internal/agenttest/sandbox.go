@@ -26,6 +26,9 @@ const bridgeFlag = "-agenttest.bridge"
 func Sandbox(l *labtest.Laptop, argv ...string) labtest.Result {
 	l.T.Helper()
 	labtest.Need(l.T, "bwrap")
+	if l.Run("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "true").Code != 0 {
+		labtest.Missing(l.T, "bubblewrap cannot make a sandbox here")
+	}
 	self, err := os.Executable()
 	labtest.Must(l.T, err)
 	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_DGRAM, 0)

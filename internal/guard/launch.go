@@ -24,14 +24,18 @@ func WithShims(env environ.Env) environ.Env {
 
 // Preflight runs the self-test from outside, where a project cannot switch it
 // off. It fails if the guard is installed for the agent, but would be disarmed
-// when argv starts it in dir.
+// when argv starts it in dir. An unknown command may start any client.
 func Preflight(ctx context.Context, env environ.Env, dir string, a agent.Agent, argv []string) (warnings []error, err error) {
-	for _, c := range a.Clients {
-		status := selftest(ctx, c, agent.Launch{Env: env, Dir: dir, Args: argv})
+	clients, launch := a.Clients, agent.Launch{Env: env, Dir: dir, Args: argv}
+	if a.Name == agent.Other {
+		clients, launch = agent.Clients(), agent.Launch{Env: env, Dir: dir, Perhaps: true}
+	}
+	for _, c := range clients {
+		status := selftest(ctx, c, launch)
 		if err := status.err(); err != nil {
 			return nil, err
 		}
-		if status.Unapproved && a.Name == c.Name { // it may be started through another program
+		if status.Unapproved && (a.Name == c.Name || c.Found(env)) {
 			warnings = append(warnings, hint.Wrap(fmt.Errorf("%s will skip the guard's hooks until you trust them", c.Title), agent.Approve))
 		}
 	}

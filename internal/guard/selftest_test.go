@@ -196,3 +196,19 @@ func TestGuardIsArmedOnAMachineWithNoClient(t *testing.T) {
 		}
 	}
 }
+
+func TestUnknownCommandNeedsEveryInstalledGuard(t *testing.T) {
+	l := newLaptop(t)
+	l.install("any")
+	l.Write(l.Root+"/bin/codex", "#!/bin/sh\n")
+	start := []string{"run", "--no-token", "--", "echo", "--bare"}
+	r := l.Run("tokenbroker", start...)
+	if r.Code != 0 || !strings.Contains(r.Stderr, "/hooks") {
+		t.Errorf("before Codex's approval: %+v", r)
+	}
+	l.Write(claudeSettings, "{}")
+	if r := l.Run("tokenbroker", start...); r.Code != 125 || !strings.Contains(r.Stderr, "disarmed") {
+		t.Errorf("with Claude Code's hooks gone: %+v", r)
+	}
+	labtest.Must(t, l.preflight(agent.None))
+}

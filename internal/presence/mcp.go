@@ -2,9 +2,13 @@ package presence
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
+	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/credcheck/credcheck/internal/hint"
@@ -30,7 +34,7 @@ func (c Checker) ServeMCP(ctx context.Context, in io.ReadCloser, out io.WriteClo
 			"Sources:\n" + Sources(),
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
 	}, c.hasSecret)
-	return server.Run(ctx, &mcp.IOTransport{Reader: in, Writer: out, MaxLineLength: maxMessage})
+	return server.Run(ctx, &patient{timeout: c.Timeout, transport: &mcp.IOTransport{Reader: in, Writer: out, MaxLineLength: maxMessage}})
 }
 
 func (c Checker) hasSecret(ctx context.Context, _ *mcp.CallToolRequest, q question) (*mcp.CallToolResult, Report, error) {
@@ -39,4 +43,36 @@ func (c Checker) hasSecret(ctx context.Context, _ *mcp.CallToolRequest, q questi
 		err = fmt.Errorf("%w; %s", err, next)
 	}
 	return nil, report, err
+}
+
+// patient holds back the end of the input until each request has its answer. The SDK
+// would drop those answers, as when a script pipes its requests in.
+type patient struct {
+	mcp.Connection
+	transport  mcp.Transport
+	timeout    time.Duration
+	unanswered atomic.Int64
+}
+
+func (p *patient) Connect(ctx context.Context) (_ mcp.Connection, err error) {
+	p.Connection, err = p.transport.Connect(ctx)
+	return p, err
+}
+
+func (p *patient) Read(ctx context.Context) (jsonrpc.Message, error) {
+	message, err := p.Connection.Read(ctx)
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != "subscriptions/listen" {
+		p.unanswered.Add(1)
+	}
+	for end := time.Now().Add(p.timeout); errors.Is(err, io.EOF) && p.unanswered.Load() > 0 && time.Now().Before(end); {
+		time.Sleep(5 * time.Millisecond)
+	}
+	return message, err
+}
+
+func (p *patient) Write(ctx context.Context, message jsonrpc.Message) error {
+	if _, ok := message.(*jsonrpc.Response); ok {
+		defer p.unanswered.Add(-1)
+	}
+	return p.Connection.Write(ctx, message)
 }

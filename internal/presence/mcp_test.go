@@ -55,3 +55,15 @@ func TestMCPRefusesAnOversizedMessage(t *testing.T) {
 		t.Errorf("exit %d: %.500s", r.Code, r.All())
 	}
 }
+
+func TestMCPAnswersRequestsThatArePipedIn(t *testing.T) {
+	l := labtest.New(t)
+	standIn(l, "doppler", `sleep 0.2; echo '{"A":{}}'`)
+	r := l.Pipe(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"has_secret","arguments":{"names":["A"],"from":"doppler"}}}
+`, "credcheck", "mcp")
+	if r.Code != 0 || !strings.Contains(r.Stdout, `{"name":"A","state":"set"}`) {
+		t.Errorf("%+v", r)
+	}
+}

@@ -45,7 +45,7 @@ func (c Checker) refuseValues(from string, names []string) error {
 		}
 	}
 	for _, text := range append([]string{from}, names...) {
-		if slices.Contains(values, text) || len(catalog.Find([]byte(text))) > 0 {
+		if slices.Contains(values, text) || catalog.Holds(text) {
 			return hint.Wrap(errors.New("an argument is a secret's value, not its name"), "write NAME without the $, so that the shell does not expand it")
 		}
 	}

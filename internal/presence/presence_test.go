@@ -79,7 +79,7 @@ func TestAValueInPlaceOfANameIsNotRepeated(t *testing.T) {
 	l := labtest.New(t)
 	l.Set("DB_PASSWORD=" + canary)
 	has(l, canary, 2, "is a secret's value", "without the $")
-	has(l, "A --from "+canary, 2, "is a secret's value")
+	has(l, "A --from "+canary, 2, "a secret")
 	has(l, "HOME A="+canary, 2, "name 2 is not the name")
 	token := catalogtest.Sample("github-classic")
 	r := l.Run("credcheck", "has", token)

@@ -1,6 +1,7 @@
 package presence
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -25,8 +26,8 @@ type mount struct {
 func (v vault) list(ctx context.Context, c Checker, place string) (listing, error) {
 	path := strings.Join(split(place), "/")
 	m, err := readVault[mount](ctx, c, v, "sys/internal/ui/mounts/"+path)
-	if err != nil {
-		return listing{}, err
+	if err != nil || m.Path == "" {
+		return v.unmapped(ctx, c, path, err)
 	}
 	// The mount's path leaves out a namespace that the place may start with.
 	namespace, key, found := strings.Cut("/"+path, "/"+m.Path)
@@ -45,16 +46,28 @@ func (v vault) list(ctx context.Context, c Checker, place string) (listing, erro
 	return l, err
 }
 
+// unmapped is for a server that will not name the engine, as behind a proxy that passes
+// no sys/ path. Asking for names is safe in any engine. Only an answer is believed.
+func (v vault) unmapped(ctx context.Context, c Checker, path string, why error) (listing, error) {
+	mountPath, key, _ := strings.Cut(path, "/")
+	if reply, err := readVault[kvVersion](ctx, c, v, mountPath+"/subkeys/"+key); err == nil && reply.Subkeys != nil {
+		return namesOnly(reply.Subkeys), nil
+	}
+	return listing{}, cmp.Or(why, errors.New("the server does not name the path's engine"))
+}
+
+// kvVersion is one version of a secret in a version 2 engine.
+type kvVersion struct {
+	Subkeys map[string]dropped `json:"subkeys"`
+	Data    map[string]filled  `json:"data"`
+}
+
 // versioned asks for names alone, and for the data only if the policy allows
 // nothing else.
 func (v vault) versioned(ctx context.Context, c Checker, mountPath, key string) (listing, error) {
-	type version struct {
-		Subkeys map[string]dropped `json:"subkeys"`
-		Data    map[string]filled  `json:"data"`
-	}
-	reply, err := readVault[version](ctx, c, v, mountPath+"subkeys/"+key)
+	reply, err := readVault[kvVersion](ctx, c, v, mountPath+"subkeys/"+key)
 	if errors.Is(err, errDenied) {
-		reply, err = readVault[version](ctx, c, v, mountPath+"data/"+key)
+		reply, err = readVault[kvVersion](ctx, c, v, mountPath+"data/"+key)
 		return fields(reply.Data), err
 	}
 	return namesOnly(reply.Subkeys), err

@@ -48,3 +48,11 @@ func TestRealVault(t *testing.T) {
 	l.Set("VAULT_TOKEN=" + canary)
 	has(l, "password --from vault:secret/web/db", 3, "not logged in")
 }
+
+func TestVaultThatWillNotNameItsEngines(t *testing.T) {
+	l := labtest.New(t)
+	standIn(l, "vault", `[ "$3" = secret/subkeys/web/db ] && echo '{"data":{"subkeys":{"password":null}}}'`)
+	has(l, "password user --from vault:secret/web/db", 1, "password: set\nuser: not set\n")
+	has(l, "password --from vault:database/creds/web", 3, "could not tell")
+	labtest.Lacks(t, l.Read("~/calls"), "json database/creds")
+}

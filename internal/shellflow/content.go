@@ -131,6 +131,8 @@ func (sh *shell) sampleOf(line string, kind fileKind, inPEM bool) string {
 	words := strings.Fields(strings.Trim(line[:max(cut, 0)], `"'#{ `))
 	name, value := at(words, len(words)-1), strings.Trim(line[cut+1:], `"', `)
 	literal := value != "" && !strings.ContainsAny(value[:1], "$<{[%~") && !strings.HasPrefix(value, "ENC[") && !among(value, "true false null")
+	unnamed := cut < 0 || cut >= len(line)-2 && line[cut] == '=' && len(line) > 24 // or base64's padding
+	oneWord := len(value) >= 8 && !strings.Contains(value, " ")
 	switch scheme, rest, _ := strings.Cut(line, "://"); {
 	case strings.Contains(rest, "@") && holdsSecret(line) && !holdsSecret(scheme):
 		return scheme + "://app:" + probe + "@host/app"
@@ -140,7 +142,7 @@ func (sh *shell) sampleOf(line string, kind fileKind, inPEM bool) string {
 		return line[:cut+1] + probe
 	case kind.certainty == possible || !literal || strings.HasPrefix(strings.TrimSpace(line), "#"):
 		return ""
-	case (cut < 0 || cut >= len(line)-2 && line[cut] == '=' && len(line) > 24) && (kind.syntax == catalog.Netrc || len(value) >= 8 && !strings.Contains(value, " ") && kind.layout("") == catalog.LayoutBare && !inPEM):
+	case unnamed && (kind.syntax == catalog.Netrc || oneWord && kind.layout("") == catalog.LayoutBare && !inPEM):
 		return probe
 	case kind.certainty == certain && name != "" && !catalog.SettingName(name) && len(value) >= 12:
 		return line[:cut+1] + probe

@@ -60,10 +60,12 @@ func (sh *shell) git(args []string) bool {
 // gitPaths takes the path from each REVISION:PATH, and drops exclusions.
 func gitPaths(operands []string) (paths []string) {
 	for _, operand := range operands {
-		if !strings.HasPrefix(operand, ":!") && !strings.HasPrefix(operand, ":(exclude") && !strings.HasPrefix(operand, ":^") {
-			if path := operand[strings.LastIndex(operand, ":")+1:]; path != operand || strings.Contains(path, ".") && (!strings.Contains(path, "..") || strings.Contains(path, "../")) { // else a revision
-				paths = append(paths, path)
-			}
+		path := operand[strings.LastIndex(operand, ":")+1:]
+		excluded := strings.HasPrefix(operand, ":!") || strings.HasPrefix(operand, ":(exclude") || strings.HasPrefix(operand, ":^")
+		isRange := strings.Contains(path, "..") && !strings.Contains(path, "../")
+		isRevision := path == operand && (isRange || !strings.Contains(path, "."))
+		if !excluded && !isRevision {
+			paths = append(paths, path)
 		}
 	}
 	return paths

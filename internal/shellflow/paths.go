@@ -60,7 +60,8 @@ func (a *analysis) resolve(path string) resolution {
 	}
 	a.spend(diskCost + len(path))
 	parent := a.resolve(dir)
-	if r = (resolution{path, parent.absent}); parent.path != dir {
+	r = resolution{path, parent.absent}
+	if parent.path != dir {
 		r.path = filepath.Join(parent.path, filepath.Base(path))
 	}
 	if !r.absent {

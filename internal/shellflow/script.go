@@ -1,8 +1,6 @@
 package shellflow
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -32,20 +30,6 @@ func (sh *shell) runScript(lang language, code string, argv []string) (value str
 	return value
 }
 
-// define starts a function, and gives its parameters what a call has passed.
-func (s *script) define(name string, parameters tokens) {
-	s.function, s.defined[name] = name, true
-	for i, parameter := range parameters.split(",") {
-		s.vars[parameter.at(0).text] = cmp.Or(at(s.passed[name], i), "plain")
-	}
-}
-
-// matters reports whether a value may be a secret, or name a variable or file that holds one.
-func (s *script) matters(value string) bool {
-	s.sh.spend(stepCost)
-	return !known(value) || s.sh.secretName(value) || strings.Contains(value, ".") && len(value) < 200 && s.sh.matters(value)
-}
-
 func (s *script) block(ts tokens) (value string) {
 	for _, statement := range ts.split(";") {
 		if len(statement) > 0 {
@@ -61,16 +45,7 @@ func (s *script) statement(ts tokens) string {
 	first := ts.at(0)
 	switch {
 	case first.is("import from use"):
-		if ts.has("dotenv") {
-			s.loadDotenv()
-		}
-		if i := ts.index("environ"); i >= 0 && ts.at(i+1).is("as") {
-			s.vars[ts.at(i+2).text] = s.sh.environment()
-		} else if i := ts.index(printers); i >= 0 && ts.at(i+1).is("as") {
-			s.printer = ts.at(i + 2).text
-		} else if slices.Contains(ts.words(), "env") && strings.HasSuffix(ts.at(len(ts)-1).text, "process") {
-			s.vars["env"] = s.sh.environment()
-		}
+		s.imports(ts)
 		return ""
 	case first.is("return"):
 		value := s.expression(ts[1:])
@@ -91,12 +66,8 @@ func (s *script) statement(ts tokens) string {
 	case first.is("const let var my local await else try do then finally async"):
 		return s.statement(ts[1:])
 	case first.is("{") && !s.python:
-		if target, value, ok := ts.cut("="); ok && len(target) == 1 { // const {A, B: b} = object
-			for _, field := range first.inner.split(",") {
-				name, alias, _ := field.cut(":")
-				member := token{kind: wordToken, text: at(name.words(), 0)}
-				s.vars[cmp.Or(alias.at(0).text, member.text)] = s.expression(append(slices.Clone(value), token{kind: operatorToken, text: "."}, member))
-			}
+		if target, object, ok := ts.cut("="); ok && len(target) == 1 {
+			s.destructure(first.inner, object)
 			return ""
 		}
 		return s.block(first.inner) + s.statement(ts[1:])
@@ -111,10 +82,7 @@ func (s *script) statement(ts tokens) string {
 		return ""
 	}
 	if target, value, ok := ts.cut("= += :="); ok && !target.has("=> for lambda") {
-		if parameters, _, ok := value.cut("=>"); ok && !s.sigils && len(parameters) > 0 && (len(parameters) == 1 || parameters[0].is("async")) {
-			last := parameters[len(parameters)-1:]
-			s.define(target.at(0).text, slices.Concat(last[0].inner, last))
-		}
+		s.defineArrow(target.at(0).text, value)
 		s.assign(target, s.expression(value), ts.has("+="))
 		return ""
 	}
@@ -146,58 +114,6 @@ func (s *script) compound(ts tokens) string {
 		}
 	}
 	return s.statement(body)
-}
-
-// iterated is what a loop gets from source. If byName, a map gives its names. Of a list
-// that is spelled out, one item stands for all.
-func (s *script) iterated(source tokens, byName bool) string {
-	value := s.expression(source)
-	if items := lines(value); known(value) && len(items) > 1 {
-		return items[max(0, slices.IndexFunc(items, s.matters))]
-	}
-	if byName && !slices.ContainsFunc(source.words(), func(word string) bool { return among(word, "items values") }) {
-		return s.names(value)
-	}
-	return value
-}
-
-// picked narrows a secret's lines by a condition such as "PROXY" in name.
-func (s *script) picked(value string, condition tokens) string {
-	var parts []string
-	for _, t := range slices.Concat(condition, condition.at(len(condition)-1).inner) {
-		if t.kind == stringToken {
-			parts = append(parts, regexp.QuoteMeta(t.text))
-		}
-	}
-	if len(parts) == 0 || !tainted(value) || condition.has("not != or") {
-		return value
-	}
-	return s.sh.selectLines(search{re: s.sh.compile("(?i)" + strings.Join(parts, "|"))}, value)
-}
-
-// names keeps what is not a map. A file's lines are no map, but its parsed form is.
-func (s *script) names(value string) string {
-	return s.sh.mapTaints(value, func(t *taint) string {
-		if t.environ || t.parsed {
-			return harmless
-		}
-		return s.sh.mark(t)
-	})
-}
-
-// bind gives a loop's or callback's variables their values. Of two, the first is a name.
-func (s *script) bind(names tokens, value string) {
-	words := slices.DeleteFunc(names.words(), func(word string) bool { return among(word, "const let var my") })
-	for i, name := range words {
-		if s.vars[name] = value; i == 0 && (len(words) > 1 || names.at(0).inner.has("[")) {
-			s.vars[name] = s.sh.mapTaints(value, func(t *taint) string {
-				if t.bare() {
-					return s.sh.mark(t)
-				}
-				return harmless
-			})
-		}
-	}
 }
 
 func (s *script) assign(target tokens, value string, adds bool) {

@@ -1,7 +1,6 @@
 package shellflow
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -108,7 +107,7 @@ func (sh *shell) parseSed(script string, basic bool) (commands []sedCommand, ok 
 			script = rest
 			continue
 		}
-		if script == "" || !slices.Contains([]byte("sdp"), script[0]) {
+		if script == "" || !among(script[:1], "s d p") {
 			return nil, false
 		}
 		if c.verb, script = script[0], script[1:]; c.verb == 's' {

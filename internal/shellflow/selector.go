@@ -1,8 +1,8 @@
 package shellflow
 
 import (
-	"slices"
 	"strings"
+	"unicode"
 )
 
 // selectWith models a CLI's own way to print a part of its output: a field's
@@ -90,12 +90,14 @@ func (sh *shell) jmesPath(text string, ts tokens) (out string) {
 		}
 		value, path := text, []string(nil)
 		for i, t := range item {
+			first := t.inner.at(0)
+			isList := t.is("[") && (i == 0 || item.at(i-1).is(".")) && first.kind == wordToken && !unicode.IsDigit(rune(first.text[0]))
 			switch {
 			case t.is("keys length") && item.at(i+1).is("("):
 				value = harmless
 			case t.kind == wordToken && t.text != "@" && !item.at(i+1).is("("), t.kind == stringToken:
 				path = append(path, t.text)
-			case t.is("{ (") || t.is("[") && (i == 0 || item.at(i-1).is(".")) && len(t.inner) > 0 && t.inner[0].kind == wordToken && !slices.Contains([]byte("0123456789"), t.inner[0].text[0]):
+			case t.is("{ (") || isList:
 				value, path = sh.jmesPath(sh.field(value, path...), t.inner), nil
 			}
 		}
