@@ -2,6 +2,7 @@ package guard_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -22,6 +23,9 @@ func BenchmarkHook(b *testing.B) {
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	labtest.Must(b, build.Run())
 	l.install("claude")
+	for i := range 500 {
+		l.Write(fmt.Sprintf("src/%d/%d%s", i/10, i, []string{".ts", ".tsx", ".json", ".css"}[i%4]), "")
+	}
 	claude := agent.ClientNamed("claude")
 	for _, c := range []struct {
 		name  string
@@ -30,6 +34,7 @@ func BenchmarkHook(b *testing.B) {
 		{"harmless", claude.ShellEvent(agent.BeforeTool, l.Dir, "go test ./... 2>&1 | tail -20", "")},
 		{"reads-a-file", claude.ShellEvent(agent.BeforeTool, l.Dir, "sed -n 1,40p notes.txt > out.txt", "")},
 		{"denied", claude.ShellEvent(agent.BeforeTool, l.Dir, `t=$(gh auth token); echo "$t"`, "")},
+		{"searches-500-files", claude.ShellEvent(agent.BeforeTool, l.Dir, "grep -rn TODO .", "")},
 		{"output-8KB", claude.ShellEvent(agent.AfterTool, l.Dir, "make", strings.Repeat("ok  example.com/web/internal/db 0.01s\n", 210))},
 		{"selftest", claude.ShellEvent(agent.Prompt, l.Dir, "", "")},
 	} {

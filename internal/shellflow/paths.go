@@ -167,7 +167,7 @@ func (sh *shell) walk(root string, visit func(path string, entry fs.DirEntry)) {
 	for queue, seen := []string{root}, 0; len(queue) > 0 && seen < maxEntries; queue = queue[1:] {
 		for _, entry := range sh.entries(queue[0]) {
 			seen++
-			path := filepath.Join(queue[0], unmarked(entry.Name()))
+			path := strings.TrimSuffix(queue[0], "/") + "/" + unmarked(entry.Name())
 			if visit(path, entry); entry.IsDir() && !among(entry.Name(), ".git node_modules vendor target .venv venv __pycache__ .cache") {
 				queue = append(queue, path)
 			}

@@ -224,8 +224,12 @@ func (a *analysis) listedIn(globs []string, path string) bool {
 	})
 }
 
+// matchesList reports whether name matches one of a list of globs that spaces separate.
 func matchesList(globs, name string) bool {
 	for glob := range strings.FieldsSeq(globs) {
+		if end := glob[len(glob)-1:]; end != "*" && end != "]" && end != "?" && !strings.HasSuffix(name, end) {
+			continue // which rules out most, for each file of a tree
+		}
 		if matched, _ := filepath.Match(glob, name); matched {
 			return true
 		}

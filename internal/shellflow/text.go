@@ -112,6 +112,9 @@ func lines(text string) []string {
 
 // among reports whether word is in a list of words that spaces separate.
 func among(word, list string) bool {
+	if !strings.Contains(list, word) {
+		return false
+	}
 	for item := range strings.FieldsSeq(list) {
 		if item == word {
 			return true
