@@ -42,10 +42,10 @@ func GuardStatus(t *Terminal, r guard.Report, layers bool) {
 
 func guardHeading(t *Terminal, s guard.Status) {
 	state := Cell{"not installed", Faint}
-	switch {
-	case s.State == agent.Armed:
+	switch s.State {
+	case agent.Armed:
 		state = Cell{"armed", Good}
-	case s.State == agent.Disarmed:
+	case agent.Disarmed:
 		state = Cell{"DISARMED", Bad}
 	}
 	if s.Managed {

@@ -66,11 +66,12 @@ func TestLongCommandsAreStillFollowed(t *testing.T) {
 
 func TestAWideGlobIsStillFollowed(t *testing.T) {
 	l := furnished(t)
-	for range 1500 {
-		l.Write("src/"+random()+".go", "")
+	const dir = ".cache/a-folder-with-a-long-name/and-another-below-it/"
+	for range 2100 { // more than are looked at
+		l.Write(dir+random()+".json", "")
 	}
-	expect(t, on(l), allowed, "cat src/*.go", "grep -n x src/*")
-	expect(t, on(l), shellflow.SecretFile, "cat src/*.go .env")
+	expect(t, on(l), allowed, "cat "+dir+"*.json", "grep -n x "+dir+"*", "for f in "+dir+"*; do jq .a $f; done")
+	expect(t, on(l), shellflow.SecretFile, "cat "+dir+"* .env")
 }
 
 func TestBadSyntaxIsDenied(t *testing.T) {

@@ -52,7 +52,7 @@ const (
 
 // kindOf judges an absolute path by its spelling, and by where it leads.
 func (sh *shell) kindOf(path string) fileKind {
-	sh.spend(4*diskCost + 64*len(path))
+	sh.spend(diskCost + 8*len(path))
 	info := sh.stat(path)
 	if info == nil {
 		return sh.kindOfAbsent(path)
@@ -179,7 +179,7 @@ func (sh *shell) kindInAnyHome(path string) (kind fileKind) {
 }
 
 func (a *analysis) kindByPlace(env environ.Env, path string) fileKind {
-	a.spend(16*diskCost + 64*len(path))
+	a.spend(diskCost + 4*len(path))
 	if place := catalog.PlaceAt(env, path); place != nil {
 		return kindOfPlace(place)
 	}

@@ -36,7 +36,7 @@ func (sh *shell) knownFiles() []knownFile {
 // matters reports whether a word, one of many, may name a file that must not be
 // shown or changed.
 func (sh *shell) matters(word string) bool {
-	sh.spend(2*diskCost + 64*len(word))
+	sh.spend(diskCost + 8*len(word))
 	path := sh.abs(word)
 	return sh.files[path] != nil || sh.kindByName(path).certainty > possible || strings.Contains(word, "/.") ||
 		slices.ContainsFunc(sh.protected(), func(protected string) bool { return below(path, protected) })
