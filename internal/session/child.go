@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/credcheck/credcheck/internal/environ"
 	"github.com/credcheck/credcheck/internal/hint"
@@ -124,8 +125,16 @@ func (p *process) wait() (int, bool) {
 			return status.ExitStatus(), false
 		case status.Signaled():
 			return statusSignalled + int(status.Signal()), false
-		default:
+		case p.staysSuspended():
 			return 0, true
 		}
 	}
+}
+
+// staysSuspended is false for old news. An agent that stops its whole group stops
+// the launcher too, a moment later, and by the time that it looks again fg has
+// woken both: to suspend itself then would take the terminal from the agent.
+func (p *process) staysSuspended() bool {
+	time.Sleep(10 * time.Millisecond)
+	return p.maybeSuspended()
 }
