@@ -58,6 +58,8 @@ type Origin struct {
 	Who      string `json:"who,omitempty"`
 	Session  string `json:"session,omitempty"`
 	Checkout string `json:"checkout,omitempty"` // pins this folder to the repository
+	// Pin, if set, is the OWNER/NAME to which Checkout stays pinned instead.
+	Pin string `json:"pin,omitempty"`
 	// AllowInherited are the ids of credentials that were knowingly let into the session.
 	AllowInherited []string `json:"allow_inherited,omitempty"`
 }

@@ -34,11 +34,11 @@ type tokenFlags struct {
 
 func addTokenFlags(cmd *cobra.Command) *tokenFlags {
 	f := &tokenFlags{cmd: cmd, permissions: addPermissionFlags(cmd), settings: settingsFlags(cmd)}
-	cmd.Flags().StringVar(&f.repo, "repo", "", "the repository, as `OWNER/NAME` (default: the checkout's, which this also pins)")
+	cmd.Flags().StringVar(&f.repo, "repo", "", "the repository, as `OWNER/NAME` (default: the checkout's)")
 	return f
 }
 
-// request calls git only if --repo is absent. An empty one, as from an unset
+// request needs git only if --repo is absent. An empty one, as from an unset
 // variable, is an error and not the default.
 func (f *tokenFlags) request(ctx context.Context, p *cli.Process, host string, git func() (*gitconfig.Config, error)) (broker.Request, error) {
 	req, err := f.permissions.request()
@@ -46,13 +46,15 @@ func (f *tokenFlags) request(ctx context.Context, p *cli.Process, host string, g
 		return req, err
 	}
 	req.Origin = broker.Origin{Who: who(p), Checkout: session.Checkout(p.Dir)}
+	config, gitErr := git()
 	if f.cmd.Flags().Changed("repo") {
-		req.Repository, err = broker.ParseRepository(host, f.repo)
+		if req.Repository, err = broker.ParseRepository(host, f.repo); err == nil && gitErr == nil {
+			req.Origin.Pin = session.KeptPin(ctx, p.Env, req.Origin.Checkout, req.Repository, config.Remotes())
+		}
 		return req, err
 	}
-	config, err := git()
-	if err != nil {
-		return req, err
+	if gitErr != nil {
+		return req, gitErr
 	}
 	req.Repository, err = session.DefaultRepository(ctx, p.Env, req.Origin.Checkout, cmp.Or(host, ghapi.DotCom), config.Remotes())
 	return req, err
@@ -98,6 +100,7 @@ func (f *sessionFlags) options(ctx context.Context, p *cli.Process, agentDefault
 	if o.Requests, err = f.requests(ctx, p, o); err != nil {
 		return o, err
 	}
+	o.Origin.Pin = o.Requests[0].Origin.Pin
 	o.Broker, err = newBroker(p, o.Settings)
 	return o, err
 }

@@ -4,6 +4,7 @@ package ledger
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -44,7 +45,7 @@ func Pinned(file broker.LedgerFile, checkout string) (broker.Repository, bool, e
 	}
 	for _, line := range slices.Backward(mentions) {
 		if e, ok := decode(line); ok && (e.Event == broker.Minted || e.Event == Started) && e.Checkout == checkout && e.Repository != "" {
-			repo, err := broker.ParseRepository(e.Host, e.Repository)
+			repo, err := broker.ParseRepository(e.Host, cmp.Or(e.Pin, e.Repository))
 			return repo, err == nil, err
 		}
 	}

@@ -61,6 +61,21 @@ func DefaultRepository(ctx context.Context, env environ.Env, checkout, host stri
 	return broker.ParseRepository(host, usable[0].Repository)
 }
 
+// KeptPin returns the OWNER/NAME to which a checkout stays pinned when --repo
+// names a repository that none of its remotes does, or "" if the pin moves.
+func KeptPin(ctx context.Context, env environ.Env, checkout string, asked broker.Repository, remotes []gitconfig.Remote) string {
+	if slices.ContainsFunc(remotes, func(r gitconfig.Remote) bool {
+		return sameHost(r.Host, asked.Host) && strings.EqualFold(r.Repository, asked.String())
+	}) {
+		return ""
+	}
+	usual, err := DefaultRepository(ctx, env, checkout, asked.Host, remotes)
+	if err != nil {
+		return ""
+	}
+	return usual.String()
+}
+
 // sameHost allows for an SSH remote, which does not name HTTPS's port.
 func sameHost(remote, host string) bool { return remote == host || strings.HasPrefix(host, remote+":") }
 

@@ -33,6 +33,15 @@ func TestACheckoutIsPinnedToItsRepository(t *testing.T) {
 	w.wantToken("acme/api")
 }
 
+func TestARepositoryThatNoRemoteNamesDoesNotMoveThePin(t *testing.T) {
+	w := newWorld(t)
+	w.ok("git remote set-url origin git@github.com:acme/api.git", "--repo", "acme/api")
+	w.refused(nil, "pinned to acme/web")
+	w.OK("git", "remote", "set-url", "origin", "git@github.com:acme/web.git")
+	w.OK("tokenbroker", "token", "--repo", "acme/api")
+	w.wantToken("acme/web")
+}
+
 func TestASessionWithNoTokenSetsThePinAndNeverMovesIt(t *testing.T) {
 	w := newWorld(t)
 	w.ok("git remote set-url origin git@github.com:acme/api.git", "--no-token")

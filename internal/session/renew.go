@@ -44,7 +44,7 @@ func (s *Session) mintFirst(ctx context.Context) error {
 
 func (s *Session) unpinned() broker.Origin {
 	origin := s.opts.Origin
-	origin.Checkout = ""
+	origin.Checkout, origin.Pin = "", ""
 	return origin
 }
 
