@@ -18,8 +18,6 @@ import (
 	"github.com/credcheck/credcheck/internal/render"
 )
 
-func init() { commands = append(commands, newFleetCommand) }
-
 type fleetCommand struct {
 	*cli.Process
 	format, output                 *string

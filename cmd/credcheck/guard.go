@@ -10,8 +10,6 @@ import (
 	"github.com/credcheck/credcheck/internal/render"
 )
 
-func init() { commands = append(commands, newGuardCommand) }
-
 func newGuardCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "guard",

@@ -11,8 +11,6 @@ import (
 	"github.com/credcheck/credcheck/internal/presence"
 )
 
-func init() { commands = append(commands, newHasCommand) }
-
 func newHasCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "has NAME...",

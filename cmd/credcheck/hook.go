@@ -15,8 +15,6 @@ import (
 	"github.com/credcheck/credcheck/internal/hint"
 )
 
-func init() { commands = append(commands, newHookCommand) }
-
 func newHookCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook claude|codex|gemini",

@@ -10,9 +10,6 @@ import (
 	"github.com/credcheck/credcheck/internal/cli"
 )
 
-// commands is filled by each command's file.
-var commands []func(*cli.Process) *cobra.Command
-
 // failure is the status of an error that carries none.
 const failure = 2
 
@@ -26,8 +23,8 @@ func main() {
 
 func newRoot(p *cli.Process) *cobra.Command {
 	root := newAuditCommand(p)
-	for _, build := range commands {
-		root.AddCommand(build(p))
-	}
+	cli.Group(root, "Keep secrets out of the transcript", newGuardCommand(p), newHasCommand(p), newMCPCommand(p), newHookCommand(p))
+	cli.Group(root, "Check what an agent reads and writes", newScanCommand(p), newSanitizeCommand(p), newRedactCommand(p))
+	cli.Group(root, "Cover a fleet", newScheduleCommand(p), newFleetCommand(p))
 	return root
 }

@@ -6,8 +6,6 @@ import (
 	"github.com/credcheck/credcheck/internal/cli"
 )
 
-func init() { commands = append(commands, newMCPCommand) }
-
 func newMCPCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",

@@ -8,8 +8,6 @@ import (
 	"github.com/credcheck/credcheck/internal/fence"
 )
 
-func init() { commands = append(commands, newRedactCommand) }
-
 func newRedactCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "redact",

@@ -10,8 +10,6 @@ import (
 	"github.com/credcheck/credcheck/internal/hint"
 )
 
-func init() { commands = append(commands, newSanitizeCommand) }
-
 func newSanitizeCommand(p *cli.Process) *cobra.Command {
 	return &cobra.Command{
 		Use:   "sanitize",

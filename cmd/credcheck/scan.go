@@ -17,8 +17,6 @@ import (
 	"github.com/credcheck/credcheck/internal/scan"
 )
 
-func init() { commands = append(commands, newScanCommand) }
-
 type scanFlags struct {
 	staged, transcripts, noIgnore bool
 	agent, stdinName              string

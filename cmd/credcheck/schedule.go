@@ -22,8 +22,6 @@ import (
 	"github.com/credcheck/credcheck/internal/schedule"
 )
 
-func init() { commands = append(commands, newScheduleCommand) }
-
 func newScheduleCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "schedule",

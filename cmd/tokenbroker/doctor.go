@@ -20,8 +20,6 @@ import (
 	"github.com/credcheck/credcheck/internal/webclient"
 )
 
-func init() { commands = append(commands, newDoctorCommand) }
-
 func newDoctorCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",

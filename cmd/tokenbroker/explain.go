@@ -18,8 +18,6 @@ import (
 	"github.com/credcheck/credcheck/internal/server/client"
 )
 
-func init() { commands = append(commands, newExplainCommand) }
-
 func newExplainCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain --policy FILE [--repo OWNER/NAME]",

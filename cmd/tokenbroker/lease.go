@@ -17,8 +17,6 @@ import (
 	"github.com/credcheck/credcheck/internal/plain"
 )
 
-func init() { commands = append(commands, newLeaseCommand) }
-
 func newLeaseCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lease --dir DIR",

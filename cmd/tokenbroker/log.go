@@ -14,8 +14,6 @@ import (
 	"github.com/credcheck/credcheck/internal/render"
 )
 
-func init() { commands = append(commands, newLogCommand) }
-
 func newLogCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "log",

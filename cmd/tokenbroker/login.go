@@ -15,8 +15,6 @@ import (
 	"github.com/credcheck/credcheck/internal/webclient"
 )
 
-func init() { commands = append(commands, newLoginCommand) }
-
 func newLoginCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "login",

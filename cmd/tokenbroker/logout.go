@@ -9,8 +9,6 @@ import (
 	"github.com/credcheck/credcheck/internal/cli"
 )
 
-func init() { commands = append(commands, newLogoutCommand) }
-
 func newLogoutCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "logout",

@@ -7,9 +7,6 @@ import (
 	"github.com/credcheck/credcheck/internal/cli"
 )
 
-// commands is filled by each command's file.
-var commands []func(*cli.Process) *cobra.Command
-
 func main() { cli.Main("tokenbroker", 125, newRoot) }
 
 func newRoot(p *cli.Process) *cobra.Command {
@@ -23,8 +20,10 @@ Exit status: 125 if tokenbroker itself fails. 'run' returns its command's.`,
 		Example: "  tokenbroker setup --org acme\n  tokenbroker doctor\n  tokenbroker run -- claude",
 	}
 	root.PersistentPreRun = sweepFirst(p)
-	for _, build := range commands {
-		root.AddCommand(build(p))
-	}
+	cli.Group(root, "Set up", newSetupCommand(p), newDoctorCommand(p))
+	cli.Group(root, "Start an agent", newRunCommand(p), newLeaseCommand(p), newTokenCommand(p))
+	cli.Group(root, "Review", newSessionsCommand(p), newRevokeCommand(p), newLogCommand(p))
+	cli.Group(root, "Serve a team", newServeCommand(p), newExplainCommand(p), newLoginCommand(p), newLogoutCommand(p))
+	root.AddCommand(newInsideCommand(p))
 	return root
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/credcheck/credcheck/internal/session"
 )
 
-func init() { commands = append(commands, newRevokeCommand) }
-
 func newRevokeCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "revoke ID... | --all",

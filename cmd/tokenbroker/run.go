@@ -11,8 +11,6 @@ import (
 	"github.com/credcheck/credcheck/internal/session"
 )
 
-func init() { commands = append(commands, newRunCommand, newInsideCommand) }
-
 func newRunCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [flags] -- CMD...",

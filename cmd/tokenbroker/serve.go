@@ -24,8 +24,6 @@ import (
 	"github.com/credcheck/credcheck/internal/webclient"
 )
 
-func init() { commands = append(commands, newServeCommand) }
-
 type serveFlags struct {
 	app                    *brokerconfig.Config
 	listen                 []string

@@ -13,8 +13,6 @@ import (
 	"github.com/credcheck/credcheck/internal/session"
 )
 
-func init() { commands = append(commands, newSessionsCommand) }
-
 func newSessionsCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "sessions",

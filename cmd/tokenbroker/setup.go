@@ -23,8 +23,6 @@ import (
 	"github.com/credcheck/credcheck/internal/webclient"
 )
 
-func init() { commands = append(commands, newSetupCommand) }
-
 type setupCommand struct {
 	*cli.Process
 	flags             brokerconfig.Config

@@ -16,8 +16,6 @@ import (
 	"github.com/credcheck/credcheck/internal/cli"
 )
 
-func init() { commands = append(commands, newTokenCommand) }
-
 func newTokenCommand(p *cli.Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "token",
