@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/credcheck/credcheck/internal/catalog/catalogtest"
+	"github.com/credcheck/credcheck/internal/fleet/fleettest"
 	"github.com/credcheck/credcheck/internal/labtest"
 )
 
@@ -47,5 +48,19 @@ func BenchmarkOfflineAudit(b *testing.B) {
 	b.ReportMetric(ours.Seconds()*1000/float64(b.N), "ms/audit")
 	if theirs > 0 {
 		b.ReportMetric(theirs.Seconds()*1000/float64(b.N), "ms/peer")
+	}
+}
+
+// BenchmarkFleetCommand times the whole process, from reports on disk to the HTML page.
+func BenchmarkFleetCommand(b *testing.B) {
+	for _, machines := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(machines), func(b *testing.B) {
+			l, made := labtest.New(b), fleettest.Fleet{Machines: machines, Weeks: 1, Now: time.Now()}
+			labtest.Must(b, made.Write(l.Path("reports")))
+			roster := l.Write("roster.csv", made.Roster())
+			for b.Loop() {
+				l.OK("credcheck", "fleet", "reports", "--roster", roster, "--format", "html", "--output", "fleet.html")
+			}
+		})
 	}
 }
