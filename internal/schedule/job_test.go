@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -168,7 +169,27 @@ func TestEveryUsersProgramMustBeRoots(t *testing.T) {
 	program := l.Write("open/credcheck", "#!/bin/sh\n")
 	labtest.Must(t, os.Chmod(filepath.Dir(program), 0o777))
 	failsWith(t, checkProgram(program, true), "someone other than root")
+}
+
+func TestRootsProgramMayBeEveryUsers(t *testing.T) {
+	info, err := os.Stat("/bin/sh")
+	labtest.Must(t, err)
+	if info.Sys().(*syscall.Stat_t).Uid != 0 {
+		t.Skip("/bin/sh is not root's, as in a user namespace")
+	}
 	labtest.Must(t, checkProgram("/bin/sh", true))
+}
+
+func TestAGroupOtherThanRootsMayNotWriteEveryUsersProgram(t *testing.T) {
+	if os.Getuid() != 0 {
+		t.Skip("only root can make a file of root's")
+	}
+	program := newLaptop(t, "sh").Write("staff/credcheck", "#!/bin/sh\n")
+	folder := filepath.Dir(program)
+	labtest.Must(t, os.Chmod(folder, 0o775))
+	labtest.Must(t, checkProgram(program, true))
+	labtest.Must(t, os.Chown(folder, 0, 50))
+	failsWith(t, checkProgram(program, true), "someone other than root can change "+folder)
 }
 
 func TestAConfigOfAnotherVersionIsRefused(t *testing.T) {

@@ -46,17 +46,25 @@ func checkProgram(path string, everyUser bool) error {
 	return hint.Wrap(err, "put credcheck in a folder of root's, such as /usr/local/bin, and install from there")
 }
 
-// rootsOnly checks path and the folders above it. In a sticky folder, others
-// cannot replace what is root's.
+// rootsOnly checks path and the folders above it.
 func rootsOnly(path string) error {
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
 		info, err := os.Stat(path)
 		if err != nil {
 			return err
 		}
-		if info.Sys().(*syscall.Stat_t).Uid != 0 || info.Mode()&0o002 != 0 && info.Mode()&os.ModeSticky == 0 {
+		if othersCanChange(info) {
 			return fmt.Errorf("someone other than root can change %s, and so what every user's job runs", path)
 		}
 	}
 	return nil
+}
+
+// othersCanChange reports whether anyone but root can replace the file, or
+// what root put in the folder. In a sticky folder they cannot.
+func othersCanChange(info os.FileInfo) bool {
+	owner, mode := info.Sys().(*syscall.Stat_t), info.Mode()
+	shared := mode&0o002 != 0 || mode&0o020 != 0 && owner.Gid != 0
+	sticky := mode.IsDir() && mode&os.ModeSticky != 0
+	return owner.Uid != 0 || shared && !sticky
 }
