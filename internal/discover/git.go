@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 const maxGitFiles = 200 // that git passes over, and that are listed one by one
@@ -25,6 +26,7 @@ func (s *search) findInGit() {
 	for _, c := range s.git() {
 		g.read(c)
 		g.readSubmodules(c.root)
+		g.readRemoteFiles(c.root)
 		s.findAskPass(c)
 		if c.failed {
 			g.salvage(c.root)
@@ -109,6 +111,19 @@ func (g *gitSearch) readSubmodules(root string) {
 	}
 }
 
+// readRemoteFiles reads the remotes that predate git's config. git still uses them.
+func (g *gitSearch) readRemoteFiles(root string) {
+	for _, path := range slices.Concat(glob(root, ".git/remotes/*"), glob(root, ".git/branches/*")) {
+		f := g.file(path, true)
+		if f == nil {
+			continue
+		}
+		for i, line := range strings.Split(string(f.text), "\n") {
+			f.add(f.at(i+1, ""), inText("", line)...)
+		}
+	}
+}
+
 // overrides are the empty settings that come after any checkout's, and cancel them.
 func (g *gitSearch) overrides() []gitSetting {
 	all := g.git()[0].settings
@@ -136,20 +151,5 @@ func (g *gitSearch) read(c *gitConfig) {
 			inUse = inUse && lastReset[one.gitKey] <= i
 		}
 		g.addSetting(c, one, inUse)
-	}
-}
-
-// findAskPass reports the program that git asks when no helper answers. An
-// editor's gives the editor's own login, or prompts, so it is never run.
-func (s *search) findAskPass(c *gitConfig) {
-	source := "$GIT_ASKPASS"
-	program, set := s.Env.Lookup("GIT_ASKPASS")
-	if one := c.get("core.askpass"); !set {
-		program, source = s.Env.Expand(one.value), "core.askPass in "+s.Env.Tilde(one.file)
-	}
-	gone := filepath.IsAbs(program) && !exists(program)
-	if program != "" && !gone && !slices.Contains([]string{"echo", "true", "false"}, filepath.Base(program)) {
-		s.miss(Unchecked{source, true, "git would ask this program for a login, such as an editor's; it may prompt, so it is never run",
-			"export GIT_ASKPASS="})
 	}
 }

@@ -74,6 +74,9 @@ func withoutLogin(url string) string {
 }
 
 func (g *gitSearch) settingFix(c *gitConfig, one gitSetting, from Source) string {
+	if withoutLogin(one.subsection) != one.subsection { // key() is then not the name that git knows
+		return editFix(from.Where, from.Line, "Delete the secret on this line:")
+	}
 	config, key := "git config --file "+shellPath(from.Where)+" ", plain.Shell(one.key())
 	if parseURL(one.value).scheme == "" || strings.ContainsAny(one.value, " \t") {
 		return config + "--unset-all " + key
