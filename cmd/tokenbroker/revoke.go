@@ -28,7 +28,8 @@ is enough. This needs no App settings.`,
 			return ids, cobra.ShellCompDirectiveNoFileComp
 		},
 	}
-	all, format := cmd.Flags().Bool("all", false, "every session of yours on this machine"), cli.FormatFlag(cmd, "text", "json")
+	all := cmd.Flags().Bool("all", false, "every session of yours on this machine")
+	format, output := cli.FormatFlag(cmd, "text", "json"), cli.OutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
 		if *all == (len(ids) > 0) {
 			return hint.Wrap(errors.New("name a session, or give --all, but not both"), "'tokenbroker sessions' lists the ids")
@@ -47,17 +48,15 @@ is enough. This needs no App settings.`,
 		if done == nil {
 			return err
 		}
-		return errors.Join(err, p.Output("", func(w io.Writer) error { return printRevoked(p, w, *format, done) }))
+		return errors.Join(err, p.Output(*output, func(w io.Writer) error {
+			if *format == "json" {
+				return cli.JSON(w, struct {
+					Revoked []session.Revocation `json:"revoked"`
+				}{done})
+			}
+			render.Revocations(render.NewTerminal(w, p.Colour(*output)), done)
+			return nil
+		}))
 	}
 	return cmd
-}
-
-func printRevoked(p *cli.Process, w io.Writer, format string, done []session.Revocation) error {
-	if format == "json" {
-		return cli.JSON(w, struct {
-			Revoked []session.Revocation `json:"revoked"`
-		}{done})
-	}
-	render.Revocations(render.NewTerminal(w, p.Colour("")), done)
-	return nil
 }

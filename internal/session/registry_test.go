@@ -40,7 +40,8 @@ func TestRevokeEndsOneSessionsAccessForGood(t *testing.T) {
 
 	labtest.Must(t, sh.cmd.Process.Signal(syscall.SIGSTOP)) // it needs no help from the launcher
 	var got struct{ Revoked []session.Revocation }
-	labtest.Must(t, json.Unmarshal([]byte(w.OK("tokenbroker", "revoke", strings.ToUpper(id[:7]), "--format", "json")), &got))
+	w.OK("tokenbroker", "revoke", strings.ToUpper(id[:7]), "--format", "json", "--output", w.Path("~/revoked.json"))
+	labtest.Must(t, json.Unmarshal([]byte(w.Read("~/revoked.json")), &got))
 	if len(got.Revoked) != 1 || got.Revoked[0] != (session.Revocation{ID: id, Repository: "acme/web", Tokens: 2}) || w.gh.Live(token) {
 		t.Errorf("got %+v", got)
 	}
