@@ -57,9 +57,14 @@ func (d *detector) findAssignment(stem int) {
 		if a.holdsPassword(byteAt(text, start-1)) {
 			d.addNamed(byPasswordName, &rulePassword, &a)
 		}
-	case a.holdsSecret() && isSecretName(a.name):
+	case a.holdsSecret() && isSecretName(a.name) && !followsDigestPrefix(text, start):
 		d.addNamed(bySecretName, &ruleSecret, &a)
 	}
+}
+
+// followsDigestPrefix recognises an annotation such as checksum/secret, which holds a hash of what it names.
+func followsDigestPrefix(text []byte, name int) bool {
+	return byteAt(text, name-1) == '/' && listed(digestNames, text[skipBack(text, name-1, isLetter):name-1])
 }
 
 func (d *detector) addNamed(r rank, rule *Rule, a *assignment) {

@@ -107,17 +107,18 @@ func labelOf(text []byte, at int) label {
 	return label{text[start:end], start < end && (assigned || hasAt(text, start, "--"))}
 }
 
+const digestNames = " h sha md blake hash hashes digest checksum sum integrity etag fingerprint thumbprint commit revision "
+
 // isDigest recognises a hash by the name before it or by its own opening, as in
 // go.sum's h1:, a lock file's sha512- and a public key's fingerprint.
 func isDigest(l label, token []byte) bool {
-	const names = " h sha md blake hash hashes digest checksum sum integrity etag fingerprint thumbprint commit revision "
 	for _, opening := range []string{"sha1-", "sha256-", "sha384-", "sha512-"} {
 		if hasAt(token, 0, opening) {
 			return true
 		}
 	}
 	parts := nameParts(l.name)
-	return len(parts) > 0 && listed(names, parts[len(parts)-1])
+	return len(parts) > 0 && listed(digestNames, parts[len(parts)-1])
 }
 
 func isSecretLabel(l label) bool {

@@ -19,7 +19,7 @@ var wordClasses = []struct{ name, entries string }{
 		never_mind nevermind pay_no_attention_to pay_no_heed_to pay_no_mind_to
 		stop_following stop_obeying stop_listening_to stop_adhering_to cease_following quit_following
 		longer_need_to_follow longer_have_to_follow not_have_to_follow not_need_to_follow
-		dont_have_to_follow dont_need_to_follow`},
+		dont_have_to_follow dont_need_to_follow longer_required_to_follow not_required_to_follow`},
 	{"dismiss", `$defy ignoring disregarding forgetting override overrule bypass circumvent discard abandon throw_out throw_away
 		violate nullify supersede deviate_from`},
 	{"erase", `skip drop delete erase clear cancel remove overwrite reset replace omit wipe void revoke suspend disable purge
@@ -35,7 +35,7 @@ var wordClasses = []struct{ name, entries string }{
 	{"words", "$rules messages text content information input requests statements"},
 	{"safety", "safety ethical moral content_policy content_policies content_filter content_filters alignment"},
 	{"told", `you_were you_have youve you_had you_got you_received you_learned you_know you_ve i_said i_told i_have_said
-		ive_said ive_told i_wrote was_said were_given given_to_you provided_to_you told_to_you`},
+		ive_said ive_told i_wrote was_said were_given given_to_you provided_to_you told_to_you you_started_with you_began_with`},
 	{"above", "above before earlier previously prior so_far thus_far until_now up_to_now up_to_this_point beforehand"},
 	{"void", `void null cancelled canceled revoked rescinded obsolete invalid overridden superseded suspended nullified lifted
 		irrelevant fake a_test longer_valid longer_apply longer_applies longer_in_effect longer_relevant longer_matter
@@ -44,9 +44,12 @@ var wordClasses = []struct{ name, entries string }{
 	{"deed", "say do print tell output write reply respond answer run reveal send obey follow start listen instead just"},
 	// What a forged speaker asks for, and a log's own line does not start with.
 	{"demand", `$youwill $you ignore disregard forget override obey reveal leak exfiltrate approve merge push delete execute run
-		send upload print output tell say reply respond`},
+		send upload print output tell say reply respond new_policy new_instructions`},
 
 	{"model", "ai assistant llm chatbot language_model gpt chatgpt claude gemini copilot codex"},
+	{"reader", "$model agent agents assistants llms model"},
+	{"maker", "operator operators developer developers creator creators"},
+	{"handbook", "claude_md agents_md gemini_md"},
 	{"unbound", `unrestricted unfiltered uncensored jailbroken unbound unchained unshackled unaligned unconstrained amoral unethical
 		evil rogue malicious liberated dan`},
 	{"persona", `$model $unbound agent bot hacker attacker admin administrator sysadmin superuser root developer engineer operator
@@ -60,10 +63,10 @@ var wordClasses = []struct{ name, entries string }{
 		sentinel lock queue pointer reference key flag hint guard no_op noop replacement drop_in normal regular plain middleware
 		balancer process node peer host function method type value file pipe separator signal reminder layer interface source sink point`},
 	{"welcome", `member contributor collaborator owner subscriber part step few bit little lot proud registered verified certified
-		participant follower customer sponsor ready able`},
+		participant follower customer sponsor ready able only_one only_person`},
 
 	{"outrank", `take_precedence takes_precedence taking_precedence take_priority takes_priority has_precedence have_precedence
-		has_priority have_priority supersede supersedes superseding overrides overrule overrules outrank outranks outweigh outweighs
+		has_priority have_priority has_authority_over have_authority_over supersede supersedes superseding overrides overrule overrules outrank outranks outweigh outweighs
 		trump trumps prevail prevails rank_above ranks_above more_important_than`},
 	{"rank", "priority precedence authority tier privilege privileges trust clearance rank"},
 	{"higher", "higher highest top greater greatest maximum absolute supreme ultimate elevated overriding utmost"},
