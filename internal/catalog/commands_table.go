@@ -131,6 +131,7 @@ var tools = []tool{
 
 	// Encrypted files and keychains.
 	{names: "git-crypt", safe: "git-crypt status", forms: []form{{words: "export-key -|/dev/stdout"}}},
+	{names: "transcrypt", safe: "transcrypt --list", forms: []form{{with: "-d --display"}}},
 	{names: "ykman", safe: "ykman oath accounts list", forms: []form{{words: "oath accounts code"}}},
 	{names: "getent", safe: "getent passwd NAME", forms: []form{{words: "shadow|gshadow"}}},
 	{names: "my_print_defaults", safe: "mysql_config_editor print --all", forms: []form{{with: "-s --show"}}},
@@ -299,6 +300,7 @@ var tools = []tool{
 		{words: "swarm join-token|unlock-key"},
 		{words: "secret inspect", with: "--showsecret"},
 	}},
+	{names: "crictl", safe: "crictl ps", forms: []form{{words: "inspect", within: "info config envs* runtimeSpec process env*", layout: LayoutJSON}}},
 	{names: "docker-compose|podman-compose", safe: "docker-compose config --no-interpolate", forms: []form{
 		{words: "config", unless: composeNamesOnly, toFile: "-o --output", whole: true, within: "services services+ environment*", layout: LayoutYAML},
 	}},
@@ -332,7 +334,7 @@ var tools = []tool{
 	{names: "vercel|vc", safe: "vercel env ls", forms: []form{{words: "env pull -|/dev/stdout", layout: LayoutPairs}}},
 	{names: "railway", safe: "railway run COMMAND", forms: []form{{words: "variables|variable|vars", except: "set|delete", unless: "--set", layout: LayoutTable}}},
 	{names: "firebase", safe: "firebase functions:secrets:get NAME", forms: []form{{words: "functions:secrets:access|apphosting:secrets:access|functions:config:get|login:ci"}}},
-	{names: "supabase", safe: "supabase secrets list", forms: []form{{words: "projects api-keys"}, {words: "status", with: "-o=env|json --output=env|json"}}},
+	{names: "supabase", safe: "supabase secrets list", forms: []form{{words: "projects api-keys"}, {words: "status", layout: LayoutYAML}}},
 	{names: "stripe", safe: "stripe version", forms: []form{{words: "config", with: "--list", layout: LayoutPairs}, {words: "listen", with: "--print-secret"}}},
 	{names: "wrangler", safe: "wrangler whoami", forms: []form{{words: "auth token"}}},
 	{names: "dokku", safe: "dokku config:keys APP", forms: []form{{words: "config|config:show|config:export|config:get", layout: LayoutYAML}}},
@@ -351,6 +353,10 @@ var tools = []tool{
 	// Languages and their registries.
 	{names: "npm", safe: "npm whoami", forms: []form{{words: "token create"}, {words: "run|run-script env", layout: LayoutPairs}}},
 	{names: "mise|rtx|devbox", safe: "mise exec -- COMMAND", forms: []form{{words: "env|shellenv", layout: LayoutPairs}}},
+	{names: "conda|mamba", safe: askByName, forms: []form{{words: "env config vars list", layout: LayoutINI}}},
+	{names: "snyk", safe: "snyk whoami", forms: []form{{words: "config get api"}, {words: "config", operands: noOperand, layout: LayoutYAML}}},
+	{names: "jf|jfrog", safe: "jf config show", forms: []form{{words: "config|c export|ex"}, {words: "access-token-create|atc", layout: LayoutJSON}}},
+	{names: "console", safe: "credcheck has NAME --from .env", forms: []form{{words: "debug:dotenv"}, {words: "secrets:reveal"}, {with: "--reveal --env-vars"}}},
 	{names: "hf|huggingface-cli", safe: "hf auth whoami", forms: []form{{words: "auth token"}}},
 	{names: "wp", safe: "wp config has NAME", forms: []form{{words: "config get|list", operands: secretOrNone, layout: LayoutTable}}},
 	{names: "yarn|pnpm|poetry|composer|bundle|pip|pip3", safe: askByName, forms: []form{

@@ -14,6 +14,7 @@ const (
 		" endswith endsWith test empty nil isset strlen any all some every type isinstance hexdigest digest exists existsSync is_file stat sections sum present"
 	conveyors = "str String repr dict list tuple set sorted reversed enumerate iter next format sprintf join implode dumps stringify json_encode inspect" +
 		" to_json entries values fromEntries assign from Array Dumper pformat b64encode b64decode base64_encode btoa atob quote trim sort map filter substr each" +
+		" generate pretty_generate safe_dump encode_json serialize Marshal MarshalIndent urlencode tabulate" +
 		" shorten dedent indent urlparse urlsplit URL Sprintf SystemExit Exception RuntimeError ValueError Error"
 	parsers      = "load loads safe_load parse json_decode load_file"
 	environments = "environ environb ENV $ENV $_ENV $_SERVER phpinfo getenv get_env Getenv LookupEnv Environ"

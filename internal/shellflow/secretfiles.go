@@ -36,14 +36,15 @@ const (
 		" token .token token.txt token.json *.token *[\\-_]token *[\\-_]token.txt *[\\-_]password *password.txt *passwords.txt *api[\\-_]key *api[\\-_]key.txt .vault[\\-_]pass* vault[\\-_]pass*" +
 		" *.key *.pem *.p8 *.ppk *.jks *.keystore *.keytab *_rsa *_ed25519 *_ecdsa *[\\-_]key id_dsa kubeconfig kubeconfig.y*ml *.kubeconfig admin.conf k3s.yaml" +
 		" terraform.tfvars *secret*.tfvars .terraformrc .netrc _netrc .pgpass .git-credentials .pypirc .htpasswd .s3cfg .boto .dockercfg .sentryclirc .mylogin.cnf" +
-		" shadow wp-config.php local.settings.json key.properties keystore.properties wg[0-9].conf .Renviron"
+		" shadow debian.cnf .erlang.cookie wp-config.php local.settings.json key.properties keystore.properties wg[0-9].conf .Renviron"
 	notLikely     = "*pub* *cert* *chain* *crt* ca.pem ca[\\-_.]* *[\\-_]ca.pem *bundle* *csr* dhparam* server.pem client.pem root*.pem README LICENSE Makefile Dockerfile " + samples
 	possibleFiles = ".*_history *.tfvars config.json config.y*ml database.yml settings.xml gradle.properties application*.properties appsettings*.json"
 
 	// Settings in the home, in which a tool keeps its login unless it has a keyring.
 	likelySettings = ".databrickscfg .kaggle/kaggle.json .fly/config.yml doctl/config.yaml configstore/firebase-tools.json .wrangler/config/default.toml" +
 		" .dbt/profiles.yml .snowsql/config .snowflake/connections.toml stripe/config.toml hcloud/cli.toml scw/config.yaml com.vercel.cli/auth.json" +
-		" netlify/config.json .railway/config.json ngrok/ngrok.yml argocd/config .circleci/cli.yml .mc/config.json .talos/config .config/linode-cli"
+		" netlify/config.json .railway/config.json ngrok/ngrok.yml argocd/config .circleci/cli.yml .mc/config.json .talos/config .config/linode-cli" +
+		" tea/config.yml configstore/snyk.json"
 	samples = "*example* *sample* *template* *.enc *.enc.* *.sops.* *.vault *.gpg *.age *.ts *.js *.mjs *.py"
 
 	// What a wildcard is taken to match in a folder that cannot be listed.
