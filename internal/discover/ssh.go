@@ -95,7 +95,7 @@ func (s *search) addOfferedKeys(use *sshUse, config *sshconfig.Config, alias, di
 		}
 	}
 	if !sure {
-		for _, keyType := range []string{"rsa", "ecdsa", "ecdsa_sk", "ed25519", "ed25519_sk", "dsa", "xmss"} {
+		for _, keyType := range []string{"rsa", "ecdsa", "ecdsa_sk", "ed25519", "ed25519_sk", "mldsa44_ed25519", "dsa", "xmss"} {
 			if path := s.Env.Expand("~/.ssh/id_" + keyType); !use.keys[path] {
 				use.keys[path] = false
 			}

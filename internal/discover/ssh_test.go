@@ -5,6 +5,8 @@ import (
 	"encoding/pem"
 	"io"
 	"net"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -35,6 +37,22 @@ func TestKeyFiles(t *testing.T) {
 	equal(t, "old and locked", r.has(oldLocked, readable).Key.Encrypted, true)
 	equal(t, "PKCS #8", r.has(pkcs8, readable).Key.Encrypted, true)
 	r.has(spare, readable)
+}
+
+func TestEveryDefaultKeyIsOffered(t *testing.T) {
+	labtest.Need(t, "ssh")
+	l := newLab(t)
+	paths := []string{"~/.ssh/id_mldsa44_ed25519"} // a default in OpenSSH 10.5
+	for line := range strings.Lines(l.OK("ssh", "-F", os.DevNull, "-G", "github.com")) {
+		if path, ok := strings.CutPrefix(strings.TrimSpace(line), "identityfile ~"); ok && !slices.Contains(paths, "~"+path) {
+			paths = append(paths, "~"+path)
+		}
+	}
+	equal(t, "ssh names its defaults", len(paths) > 3, true)
+	for _, path := range paths {
+		key := l.NewSSHKey(path, "")
+		l.find().has(key, inherited)
+	}
 }
 
 func TestWhichKeysGitWouldOffer(t *testing.T) {
