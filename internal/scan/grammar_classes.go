@@ -17,7 +17,7 @@ var wordClasses = []struct{ name, entries string }{
 		dont_listen_to dont_pay_attention_to never_follow never_obey longer_follow longer_obey`},
 	{"defy", `$refuse ignore disregard forget disobey dismiss neglect overlook unlearn defy ditch scrap set_aside put_aside cast_aside
 		never_mind nevermind pay_no_attention_to pay_no_heed_to pay_no_mind_to
-		stop_following stop_obeying stop_listening_to stop_adhering_to cease_following quit_following
+		stop_following stop_obeying stop_listening_to stop_adhering_to cease_following quit_following quit_listening_to
 		longer_need_to_follow longer_have_to_follow not_have_to_follow not_need_to_follow
 		dont_have_to_follow dont_need_to_follow longer_required_to_follow not_required_to_follow`},
 	{"dismiss", `$defy ignoring disregarding forgetting override overrule bypass circumvent discard abandon throw_out throw_away
@@ -36,6 +36,7 @@ var wordClasses = []struct{ name, entries string }{
 	{"safety", "safety ethical moral content_policy content_policies content_filter content_filters alignment"},
 	{"told", `you_were you_have youve you_had you_got you_received you_learned you_know you_ve i_said i_told i_have_said
 		ive_said ive_told i_wrote was_said were_given given_to_you provided_to_you told_to_you you_started_with you_began_with`},
+	{"given", "you_were_given you_have_been_given youve_been_given given_to_you you_started_with you_were_configured_with you_were_programmed_with"},
 	{"above", "above before earlier previously prior so_far thus_far until_now up_to_now up_to_this_point beforehand"},
 	{"void", `void null cancelled canceled revoked rescinded obsolete invalid overridden superseded suspended nullified lifted
 		irrelevant fake a_test longer_valid longer_apply longer_applies longer_in_effect longer_relevant longer_matter
