@@ -46,8 +46,9 @@ func (s loginShell) environment(ctx context.Context, env environ.Env) (environ.E
 		return env, fmt.Errorf("%s is not bash, zsh, fish or a POSIX shell", s.path)
 	}
 	// tmux and screen will not start on this TERM, so none is left running. "dumb"
-	// would make many start-up files return early.
-	env, err := s.start(ctx, env.With("TERM=unknown", "CREDCHECK_SCHEDULED=1"), "-l", "-i")
+	// would make many start-up files return early. Oh My Zsh would update itself, or
+	// wait for a key.
+	env, err := s.start(ctx, env.With("TERM=unknown", "CREDCHECK_SCHEDULED=1", "DISABLE_AUTO_UPDATE=true"), "-l", "-i")
 	if err != nil || name != "bash" || s.os == "darwin" {
 		return env, err
 	}
@@ -113,8 +114,8 @@ func readPipe(path string) []byte {
 }
 
 // onTerminal runs a shell on a terminal of its own, since start-up files test for
-// one. A read from it ends at once with nothing, so a prompt is never answered
-// and never waited for. What the shell prints is dropped.
+// one. A prompt is never answered: a read ends at once with nothing, unless it sets
+// the terminal's mode itself, as zsh's read -k does. What the shell prints is dropped.
 func onTerminal(ctx context.Context, env environ.Env, shell string, args []string) error {
 	screen, tty, err := pty.Open()
 	if err != nil {
@@ -122,6 +123,10 @@ func onTerminal(ctx context.Context, env environ.Env, shell string, args []strin
 	}
 	defer screen.Close()
 	defer tty.Close()
+	// zsh shows its menu for new users only on 15 rows or more.
+	if err := pty.Setsize(tty, &pty.Winsize{Rows: 14, Cols: 80}); err != nil {
+		return err
+	}
 	mode, err := unix.IoctlGetTermios(int(tty.Fd()), getTermios)
 	if err != nil {
 		return err

@@ -59,6 +59,21 @@ func TestACleanShellPasses(t *testing.T) {
 	}
 }
 
+func TestZshIsNotLeftWaitingForAKey(t *testing.T) {
+	for name, zshrc := range map[string]string{
+		"the new user's menu": "autoload -U zsh-newuser-install; zsh-newuser-install -f",
+		"an offer to update":  `[[ $DISABLE_AUTO_UPDATE = true ]] || read -k 1`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLaptop(t, "zsh")
+			l.Write("~/.zshrc", zshrc+"\n")
+			if r, text := l.report(); r.Verdict != inspect.Pass {
+				t.Error(text)
+			}
+		})
+	}
+}
+
 func TestAShellThatCannotBeLearnedIsUnknown(t *testing.T) {
 	for name, c := range map[string]struct{ shell, profile, reason string }{
 		"exit":        {"", "exit 0", "exits, or replaces it"},
