@@ -61,7 +61,7 @@ func TestACleanShellPasses(t *testing.T) {
 
 func TestZshIsNotLeftWaitingForAKey(t *testing.T) {
 	for name, zshrc := range map[string]string{
-		"the new user's menu": "autoload -U zsh-newuser-install; zsh-newuser-install -f",
+		"the new user's menu": `(( LINES < 15 )) || read -k 1`, // the real one never shows for root
 		"an offer to update":  `[[ $DISABLE_AUTO_UPDATE = true ]] || read -k 1`,
 	} {
 		t.Run(name, func(t *testing.T) {
